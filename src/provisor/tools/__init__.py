@@ -1,0 +1,1 @@
+"""The command line and what it drives. Nothing here is imported while serving."""
