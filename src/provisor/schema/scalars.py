@@ -1,0 +1,225 @@
+"""Strings, numbers, bools, choices, and types that are strings to core."""
+
+from collections.abc import Callable, Hashable, Mapping
+from decimal import Decimal
+from enum import Enum
+from typing import Any
+
+from provisor.schema.tree import Scalar
+from provisor.values.numbers import exact, storable
+from provisor.values.types import BOOL, NUMBER, STRING
+
+
+def wrong_type(expected: str, value: Any) -> ValueError:
+    return ValueError(f"expected {expected}, got {type(value).__name__}")
+
+
+def clean_text(text: Any) -> str:
+    """`text` as core will store it: a plain `str` in NFC."""
+    if not isinstance(text, str):
+        raise wrong_type("str", text)
+    if not text.isascii():
+        from unicodedata import normalize
+
+        try:
+            text.encode()
+        except UnicodeEncodeError:
+            raise ValueError("expected valid Unicode, got a lone surrogate (use bytes for binary data)") from None
+        text = normalize("NFC", text)
+    return str.__str__(text)
+
+
+class Text(Scalar):
+    def dump(self, value: Any) -> Any:
+        return value if type(value) is str and value.isascii() else clean_text(value)
+
+
+class CaselessText(Text):
+    literal = False
+
+    def key(self, value: Any, loose: bool) -> Hashable:
+        return clean_text(value.casefold())
+
+
+class Boolean(Scalar):
+    def dump(self, value: Any) -> Any:
+        if type(value) is not bool:
+            raise wrong_type("bool", value)
+        return value
+
+
+class Number(Scalar):
+    """A `Decimal`."""
+
+    literal = False
+    python_name = "Decimal"
+
+    def load(self, value: Any) -> Any:
+        return Decimal(exact(value))
+
+    def dump(self, value: Any) -> Any:
+        if not isinstance(value, int | float | Decimal) or isinstance(value, bool):
+            raise wrong_type(self.python_name, value)
+        number = storable(value)
+        # A float stays one, so that a later comparison knows how precise it is.
+        return float(value) if isinstance(value, float) else number
+
+    def key(self, value: Any, loose: bool) -> Hashable:
+        return exact(value)
+
+
+class Integer(Number):
+    expected = "a whole number"
+    python_name = "int"
+
+    def load(self, value: Any) -> Any:
+        number = exact(value)
+        if not isinstance(number, int):
+            raise ValueError("expected a whole number")
+        return number
+
+    def dump(self, value: Any) -> Any:
+        if type(value) is not int:
+            value = super().dump(value)
+            self.load(value)
+        return value
+
+
+class Float(Number):
+    python_name = "float"
+
+    def load(self, value: Any) -> Any:
+        return float(Decimal(value))
+
+    def check(self, value: Any) -> None:
+        if abs(self.load(value)) == float("inf"):
+            raise ValueError("expected a number that fits a 64-bit float")
+
+    def key(self, value: Any, loose: bool) -> Hashable:
+        return self.load(value) if loose else exact(value)
+
+
+TEXT, BOOLEAN = Text(STRING), Boolean(BOOL)
+PRIMITIVES: dict[Any, Scalar] = {
+    str: TEXT,
+    bool: BOOLEAN,
+    int: Integer(NUMBER),
+    float: Float(NUMBER),
+    Decimal: Number(NUMBER),
+}
+
+
+class Choice(Scalar):
+    """A `Literal` or an `Enum`. `members` maps each wire value to what handlers see."""
+
+    literal = False
+
+    def __init__(self, base: Scalar, members: Mapping[Any, Any], enum: type[Enum] | None) -> None:
+        super().__init__(base.type)
+        self.base, self.enum = base, enum
+        self.members = {base.key(value, False): member for value, member in members.items()}
+        self.expected = "one of " + ", ".join(map(show_literal, members))
+
+    def load(self, value: Any) -> Any:
+        # An API may add a choice. A `Literal` can pass it on; an `Enum` cannot.
+        if self.enum is not None:
+            self.check(value)
+        return self.members.get(self.key(value, False), value)
+
+    def check(self, value: Any) -> None:
+        if self.key(value, False) not in self.members:
+            raise ValueError(f"expected {self.expected}")
+
+    def dump(self, value: Any) -> Any:
+        if self.enum is None:
+            return self.base.dump(value)
+        if not isinstance(value, self.enum):
+            raise wrong_type(self.enum.__name__, value)
+        return self.base.dump(value.value)
+
+    def key(self, value: Any, loose: bool) -> Hashable:
+        return self.base.key(value, loose)
+
+
+def show_literal(value: Any) -> str:
+    """A primitive as HCL writes it."""
+    if isinstance(value, Enum):
+        value = value.value
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f'"{value}"' if isinstance(value, str) else str(value)
+
+
+class Compared:
+    """An equivalence key for a value that only a function can compare."""
+
+    __slots__ = ("equal", "value")
+
+    def __init__(self, value: Any, equal: Callable[[Any, Any], bool]) -> None:
+        self.value, self.equal = value, equal
+
+    def __hash__(self) -> int:
+        return 0
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Compared) and bool(self.equal(self.value, other.value))
+
+
+class StringType:
+    """Makes any Python type a field type that is a string to Terraform.
+
+        Arn = Annotated[ParsedArn, pv.StringType(parse=ParsedArn.parse, format=str)]
+
+    `parse` raises for bad text. Two texts are equivalent when they parse to equal values, or when
+    `equal` says so. `expected` describes the form, for errors and docs.
+    """
+
+    def __init__(
+        self,
+        parse: Callable[[str], Any],
+        format: Callable[[Any], str] = str,
+        equal: Callable[[Any, Any], bool] | None = None,
+        expected: str | None = None,
+    ) -> None:
+        self.parse, self.format, self.equal, self.expected = parse, format, equal, expected
+
+
+class Parsed(Scalar):
+    """A `StringType`. `exact_key` keeps the digits that the Python type would lose."""
+
+    literal = False
+
+    def __init__(self, form: StringType, *classes: type, exact_key: Callable[[str], Hashable] | None = None) -> None:
+        super().__init__(STRING)
+        self.form, self.classes, self.exact_key, self.expected = form, classes, exact_key, form.expected
+        self.hashable = all(cls.__hash__ is not None for cls in classes)
+
+    def load(self, value: Any) -> Any:
+        try:
+            return self.form.parse(value)
+        except Exception as error:
+            reason = str(error) or type(error).__name__
+            if self.expected:
+                reason = f"expected {self.expected}" + (f" ({error})" if str(error) else "")
+            raise ValueError(reason) from None
+
+    def dump(self, value: Any) -> Any:
+        if self.classes and not isinstance(value, self.classes):
+            raise wrong_type(" or ".join(cls.__name__ for cls in self.classes), value)
+        try:
+            text = self.form.format(value)
+        except Exception as error:
+            raise ValueError(str(error) or f"expected {self.expected}") from None
+        return clean_text(text)
+
+    def key(self, value: Any, loose: bool) -> Hashable:
+        try:
+            if self.exact_key is not None and not loose:
+                return self.exact_key(value)
+            parsed: Hashable = self.load(value)
+        except ValueError:
+            return ("unparsed", value)  # Old state may hold text that no longer parses.
+        if self.form.equal is not None:
+            return Compared(parsed, self.form.equal)
+        by_value = type(parsed).__hash__ not in (None, object.__hash__)
+        return parsed if by_value else self.form.format(parsed)

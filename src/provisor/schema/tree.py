@@ -1,0 +1,229 @@
+"""The nodes of a schema. One tree serves every kind of component and both protocol versions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+from provisor.values.paths import Key, Member, Step
+from provisor.values.types import Type, object_type
+
+if TYPE_CHECKING:
+    from provisor.schema.expressions import Expression
+
+Kind: TypeAlias = Literal["required", "optional", "optional_computed", "computed", "block"]
+Convert: TypeAlias = Callable[[Any], Any]
+
+
+class Scalar:
+    """A value with no parts, as far as the schema goes. The defaults suit one that needs no parsing."""
+
+    literal = True
+    """Whether a wire value is its own Python value and its own equivalence key."""
+
+    expected: str | None = None
+    """The form of a valid value, when the Terraform type alone does not say."""
+
+    hashable = True
+
+    admits_none = False
+    """Whether the Python type is `Any`, which needs no `| None`."""
+
+    def __init__(self, type: Type) -> None:
+        self.type = type
+
+    def load(self, value: Any) -> Any:
+        """The Python value of a wire value. Raises ValueError if it has none."""
+        return value
+
+    def dump(self, value: Any) -> Any:
+        """The wire value of a Python value. Raises ValueError if it has the wrong type."""
+        raise NotImplementedError
+
+    def check(self, value: Any) -> None:
+        """Raises ValueError for a wire value that a user may not write."""
+        self.load(value)
+
+    def key(self, value: Any, loose: bool) -> Hashable:
+        """Equal for equivalent values; `loose` compares at the Python type's precision."""
+        key: Hashable = value
+        return key
+
+
+class Collection:
+    def __init__(self, kind: str, element: Node, nullable: bool, factory: Convert, ordered: bool) -> None:
+        self.kind, self.element, self.factory, self.ordered = kind, element, factory, ordered
+        self.nullable = nullable
+        """Whether an element may be null."""
+        self.type: Type = Type(kind, (element.type,))
+        self.literal = isinstance(element, Scalar) and element.literal
+        """Whether every element is literal, so that no walk has to visit them."""
+
+    def empty(self) -> Any:
+        return {} if self.kind == "map" else []
+
+    def step(self, position: Any) -> Step:
+        if self.kind == "map":
+            return Key(position)
+        return Member(position) if self.kind == "set" else int(position)
+
+
+class Tuple:
+    def __init__(self, items: Sequence[tuple[Node, bool]]) -> None:
+        self.items = tuple(node for node, _ in items)
+        self.nullable = tuple(nullable for _, nullable in items)
+        self.type: Type = Type("tuple", tuple(node.type for node in self.items))
+
+
+class Field:
+    """One attribute or block. The class attributes are the defaults of the specifiers' keywords."""
+
+    description = ""
+    deprecated: str | bool = False
+    sensitive = False
+    write_only = False
+    trigger: Expression | None = None
+    env: tuple[str, ...] = ()
+    default: Any = None
+    """A wire value; None when there is no default."""
+    default_is_function = False
+    key = False
+    identity = False
+    replace: bool | Callable[[Any, Any], bool] = False
+    volatile = False
+    derived_from: tuple[Expression, ...] = ()
+    validators: tuple[Any, ...] = ()
+    modifiers: tuple[Any, ...] = ()
+    equal: Callable[[Any, Any], bool] | None = None
+    empty_is_null = True
+    read_back = True
+    inert = False
+    """Whether an edit is never a real change, as for `timeouts`."""
+    min_items = 0
+    max_items = 0
+
+    def __init__(self, owner: str, attr: str, name: str, kind: Kind, node: Node, nullable: bool) -> None:
+        self.label = f"{owner}.{attr}"
+        self.attr, self.name, self.kind, self.node, self.nullable = attr, name, kind, node, nullable
+        self.computed = kind in ("computed", "optional_computed")
+        """Whether the provider supplies the value when the user does not."""
+        inner = node.element if isinstance(node, Collection) else node
+        self.nested = inner if isinstance(inner, Struct) and inner.cls is not None else None
+        """The `pv.Object` that this field holds, alone or in a collection."""
+
+    @cached_property
+    def secret(self) -> bool:
+        """Whether the value holds anything that must not be shown."""
+        return self.sensitive or self.write_only or any(field.secret for field in fields_of(self.node))
+
+    def absent(self) -> Any:
+        """The wire value when nothing is written: null, but empty for repeated blocks."""
+        return [] if self.kind == "block" and isinstance(self.node, Collection) else None
+
+    def __repr__(self) -> str:
+        return f"<{self.kind} {self.label}>"
+
+
+class Struct:
+    """An object: an author's class, or with `cls` None a `TypedDict`."""
+
+    def __init__(
+        self, label: str, cls: Any, fields: Sequence[Field], validators: Sequence[Any] = (), doc: str = ""
+    ) -> None:
+        self.label, self.cls, self.doc = label, cls, doc
+        self.fields, self.validators = tuple(fields), tuple(validators)
+        self.by_attr = {field.attr: field for field in fields}
+        self.by_name = {field.name: field for field in fields}
+        self.keys = tuple(field for field in fields if field.key)
+        self.type: Type = object_type({field.name: field.node.type for field in fields})
+        self._having: dict[Callable[[Field], Any], tuple[Field, ...]] = {}
+
+    def having(self, trait: Callable[[Field], Any]) -> tuple[Field, ...]:
+        """The fields that have `trait` or hold one that does, so that a walk skips all others.
+
+        The answer is kept per function, so pass a module-level one.
+        """
+        try:
+            return self._having[trait]
+        except KeyError:
+            found = (f for f in self.fields if trait(f) or (f.nested and f.nested.having(trait)))
+            return self._having.setdefault(trait, tuple(found))
+
+    @cached_property
+    def descendants(self) -> frozenset[Field]:
+        return frozenset(self.fields).union(*(f.nested.descendants for f in self.fields if f.nested))
+
+    @cached_property
+    def decode(self) -> Callable[[bytes], Any]:
+        from provisor.values.codec import msgpack_reader
+
+        return msgpack_reader(self.type)
+
+    def empty(self) -> dict[str, Any]:
+        return {field.name: field.absent() for field in self.fields}
+
+
+Node: TypeAlias = Scalar | Collection | Tuple | Struct
+
+
+def fields_of(node: Node) -> Iterator[Field]:
+    """The fields of the nearest objects inside `node`."""
+    if isinstance(node, Struct):
+        yield from node.fields
+    elif isinstance(node, Collection):
+        yield from fields_of(node.element)
+    elif isinstance(node, Tuple):
+        for item in node.items:
+            yield from fields_of(item)
+
+
+def parts(node: Node, value: Any) -> Iterator[tuple[Step, Node, Any, bool]]:
+    """The step, node, value and nullability of each direct part of a known, non-null value."""
+    if isinstance(node, Collection):
+        for position, item in positions(value):
+            yield node.step(position), node.element, item, node.nullable
+    elif isinstance(node, Tuple):
+        yield from zip(range(len(value)), node.items, value, node.nullable, strict=True)
+    elif isinstance(node, Struct):
+        for field in node.fields:
+            yield field.name, field.node, value[field.name], field.nullable
+
+
+def positions(collection: Any) -> Any:
+    """Pairs of index or key, and element."""
+    return collection.items() if isinstance(collection, dict) else enumerate(collection)
+
+
+def objects_in(field: Field, value: Any) -> list[dict[str, Any]]:
+    """The known objects in the value of a nested field."""
+    if field.node is field.nested:
+        value = [value]
+    elif isinstance(value, dict):
+        value = list(value.values())
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def map_objects(field: Field, value: Any, change: Callable[[Struct, Any, dict[str, Any]], Any]) -> Any:
+    """`value` with `change(struct, position, object)` applied to each known object in a nested field.
+
+    The position of a single object is None.
+    """
+    struct = field.nested
+    if struct is None or not isinstance(value, list | dict):
+        return value
+    if isinstance(value, list):
+        return [change(struct, at, item) if isinstance(item, dict) else item for at, item in enumerate(value)]
+    if field.node is struct:
+        return change(struct, None, value)
+    return {at: change(struct, at, item) if isinstance(item, dict) else item for at, item in value.items()}
+
+
+def object_at(value: Any, position: Any) -> dict[str, Any] | None:
+    """The known object at a position that `map_objects` gave, in another value of the same field."""
+    if position is not None:
+        if isinstance(value, dict):
+            value = value.get(position)
+        else:
+            value = value[position] if isinstance(value, list) and position < len(value) else None
+    return value if isinstance(value, dict) else None

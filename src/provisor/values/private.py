@@ -1,0 +1,54 @@
+"""Private state: bytes that core keeps beside an object and hands back.
+
+The bytes are a JSON object. Ours is the key "provisor", whose value is base64 of
+`{"version": 1, "data": {...}, ...}`. That is the shape in which the Go framework keeps its keys, so
+either framework can take over the other's state. Other keys pass through untouched.
+"""
+
+from functools import cached_property
+from typing import Any
+
+FORMAT_VERSION = 1
+_KEY = "provisor"
+
+
+class Private:
+    def __init__(self, stored: bytes = b"") -> None:
+        self.stored = stored
+
+    @cached_property
+    def _document(self) -> dict[str, Any]:
+        import json
+
+        try:
+            document = json.loads(self.stored)
+        except (ValueError, RecursionError):
+            return {}  # Another framework's format.
+        return document if isinstance(document, dict) else {}
+
+    @cached_property
+    def entries(self) -> dict[str, Any]:
+        """The author's "data", and the engine's own notes."""
+        if _KEY.encode() not in self.stored or _KEY not in self._document:
+            return {}
+        import json
+        from base64 import b64decode
+
+        entries: dict[str, Any] = json.loads(b64decode(self._document[_KEY]))
+        if entries.pop("version") > FORMAT_VERSION:
+            raise ValueError("the private state was written by a newer release. Upgrade the provider.")
+        return entries
+
+    def encode(self) -> bytes:
+        """Raises ValueError or TypeError if the entries are not JSON."""
+        entries = {name: entry for name, entry in self.__dict__.get("entries", {}).items() if entry}
+        if "entries" not in self.__dict__ or not (entries or _KEY.encode() in self.stored):
+            return self.stored
+        import json
+        from base64 import b64encode
+
+        document = {key: value for key, value in self._document.items() if key != _KEY}
+        if entries:
+            ours = json.dumps({"version": FORMAT_VERSION, **entries}, allow_nan=False)
+            document[_KEY] = b64encode(ours.encode()).decode()
+        return json.dumps(document).encode() if document else b""
