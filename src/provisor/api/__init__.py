@@ -1,0 +1,1 @@
+"""What authors subclass and call. The public names are gathered in `provisor` itself."""

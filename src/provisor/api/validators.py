@@ -1,0 +1,219 @@
+"""Validators of one value. Any function will do: it fails by raising or by returning False."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, NamedTuple, TypeAlias
+
+from provisor.api.errors import Error
+from provisor.api.rules import Rule
+from provisor.schema.scalars import TEXT, Parsed, show_literal
+from provisor.schema.tree import Collection, Node, Scalar
+from provisor.values.paths import Key, Member, Path
+
+ValueValidator: TypeAlias = Callable[[Any], object]
+Validator: TypeAlias = ValueValidator | Rule
+
+
+class Problem(NamedTuple):
+    reason: str
+    value: Any
+    path: Path = ()
+
+
+class Check:
+    """A built-in validator. Unlike a bare function, it can describe itself and knows the types it fits."""
+
+    def __init__(
+        self,
+        description: str,
+        fits: Callable[[Node], bool],
+        problems: Callable[[Any], Iterable[Problem]],
+        inner: Iterable[ValueValidator] = (),
+    ) -> None:
+        self.description, self.fits, self.problems = description, fits, problems
+        self.built_in: bool = all(getattr(validator, "built_in", False) for validator in inner)
+
+    def __call__(self, value: Any) -> None:
+        for problem in self.problems(value):
+            raise ValueError(problem.reason)
+
+
+def problems_of(validator: ValueValidator, value: Any) -> Iterator[Problem]:
+    if isinstance(validator, Check):
+        yield from validator.problems(value)
+        return
+    try:
+        if validator(value) is False:
+            yield Problem(describe(validator), value)
+    except Error as error:
+        yield Problem(f"{error.summary}\n\n{error.detail}".strip(), None)
+    except ValueError as error:
+        yield Problem(str(error) or describe(validator), None)
+
+
+def describe(validator: Any) -> str:
+    """A validator's rule in words. A function gives the first line of its docstring."""
+    if hasattr(validator, "description"):
+        return str(validator.description)
+    name = getattr(validator, "__name__", "")
+    doc = (validator.__doc__ or "").strip().partition("\n")[0].rstrip(".")
+    return doc or (f"must pass {name}" if name.isidentifier() else "must pass the provider's check")
+
+
+def _test(description: str, fits: Callable[[Node], bool], passes: Callable[[Any], object]) -> Check:
+    return Check(description, fits, lambda value: () if passes(value) else [Problem(description, value)])
+
+
+def _is_a(*kinds: str) -> Callable[[Node], bool]:
+    return lambda node: node.type.kind in (*kinds, "dynamic")
+
+
+def _fit(validators: Iterable[ValueValidator], node: Node) -> bool:
+    return all(validator.fits(node) for validator in validators if isinstance(validator, Check))
+
+
+def _is_ordered(node: Node) -> bool:
+    return _is_a("number")(node) or isinstance(node, Parsed)
+
+
+def _is_text(node: Node) -> bool:
+    return _is_a("string")(node) and not (isinstance(node, Parsed) and not {str, bytes} & {*node.classes})
+
+
+def _range(low: Any, high: Any) -> str:
+    if low is None or high is None:
+        return f"at most {high}" if low is None else f"at least {low}"
+    return f"exactly {low}" if low == high else f"between {low} and {high}"
+
+
+def _within(value: Any, low: Any, high: Any) -> bool:
+    return (low is None or value >= low) and (high is None or value <= high)
+
+
+def _elements(value: Any) -> Iterator[tuple[Path, Any]]:
+    if isinstance(value, Mapping):
+        return (((Key(key),), item) for key, item in value.items())
+    step = Member if isinstance(value, set | frozenset) or hasattr(value, "_pv_set") else int
+    return (((step(at),), item) for at, item in enumerate(value))
+
+
+def between(low: Any, high: Any) -> Check:
+    """A number, or any value with an order such as a `timedelta`, within inclusive bounds."""
+    return _test(f"must be {_range(low, high)}", _is_ordered, lambda value: _within(value, low, high))
+
+
+def at_least(low: Any) -> Check:
+    """An inclusive lower bound."""
+    return between(low, None)
+
+
+def at_most(high: Any) -> Check:
+    """An inclusive upper bound."""
+    return between(None, high)
+
+
+def length(min: int | None = None, max: int | None = None) -> Check:
+    """The number of characters in a string, or of bytes in `bytes`."""
+    return _test(f"must have a length of {_range(min, max)}", _is_text, lambda v: _within(len(v), min, max))
+
+
+def size(min: int | None = None, max: int | None = None) -> Check:
+    """The number of elements in a list, set or map."""
+    description = f"must have {_range(min, max)} element{'' if (max or min) == 1 else 's'}"
+    return _test(description, _is_a("list", "set", "map"), lambda value: _within(len(value), min, max))
+
+
+def matches(pattern: str, description: str | None = None) -> Check:
+    """The whole string matches a regular expression. `description` reads like "must be lower case"."""
+    import re
+
+    description = description or f"must match the pattern {pattern}"
+    return _test(description, _is_text, lambda value: re.fullmatch(pattern, value))
+
+
+def _membership(verb: str, wanted: bool, choices: tuple[Any, ...], ignore_case: bool) -> Check:
+    def fold(value: Any) -> Any:
+        return value.casefold() if ignore_case and isinstance(value, str) else value
+
+    folded = list(map(fold, choices))
+    description = f"{verb} one of {', '.join(map(show_literal, choices))}"
+    return _test(description, lambda node: isinstance(node, Scalar), lambda v: (fold(v) in folded) == wanted)
+
+
+def one_of(*choices: Any, ignore_case: bool = False) -> Check:
+    """The value is one of `choices`. A `Literal` annotation says the same to type checkers too."""
+    return _membership("must be", True, choices, ignore_case)
+
+
+def none_of(*choices: Any, ignore_case: bool = False) -> Check:
+    """The value is none of `choices`."""
+    return _membership("must not be", False, choices, ignore_case)
+
+
+def unique() -> Check:
+    """No element occurs twice."""
+
+    def repeats(value: Any) -> Iterator[Problem]:
+        from provisor.api.objects import frozen
+
+        seen: dict[Any, Path] = {}
+        for path, item in _elements(value):
+            if seen.setdefault(frozen(item, strict=True), path) is not path:
+                yield Problem("must not repeat an earlier element", item, path)
+
+    return Check("must have no duplicates", _is_a("list", "map"), repeats)
+
+
+def no_nulls() -> Check:
+    """No element is null. An element type without `| None` already demands this."""
+
+    def nulls(value: Any) -> Iterator[Problem]:
+        return (Problem("must not be null", None, path) for path, item in _elements(value) if item is None)
+
+    return Check("must have no null elements", _is_a("list", "set", "map"), nulls)
+
+
+def _for_each(noun: str, validators: tuple[ValueValidator, ...], fits: Callable[[Node], bool], keys: bool) -> Check:
+    def problems(value: Any) -> Iterator[Problem]:
+        for path, item in _elements(value):
+            subject = str(path[0]) if keys else item
+            for validator in validators if subject is not None else ():
+                for found in problems_of(validator, subject):
+                    yield Problem(f"key {found.reason}" if keys else found.reason, found.value, path + found.path)
+
+    return Check(f"each {noun} {' and '.join(map(describe, validators))}", fits, problems, validators)
+
+
+def each(*validators: ValueValidator) -> Check:
+    """Validates every non-null element of a list, set or map."""
+
+    def fits(node: Node) -> bool:
+        return _fit(validators, node.element) if isinstance(node, Collection) else _is_a()(node)
+
+    return _for_each("element", validators, fits, keys=False)
+
+
+def each_key(*validators: ValueValidator) -> Check:
+    """Validates every key of a map."""
+    return _for_each("key", validators, lambda node: _is_a("map")(node) and _fit(validators, TEXT), keys=True)
+
+
+def all_of(*validators: ValueValidator) -> Check:
+    """Passes when all of `validators` do; for use inside `any_of`."""
+
+    def problems(value: Any) -> Iterator[Problem]:
+        return (found for validator in validators for found in problems_of(validator, value))
+
+    return Check(" and ".join(map(describe, validators)), lambda n: _fit(validators, n), problems, validators)
+
+
+def any_of(*validators: ValueValidator) -> Check:
+    """Passes when at least one of `validators` does."""
+    description = ", or ".join(map(describe, validators))
+
+    def problems(value: Any) -> Iterator[Problem]:
+        if all(list(problems_of(validator, value)) for validator in validators):
+            yield Problem(description, value)
+
+    return Check(description, lambda node: _fit(validators, node), problems, validators)

@@ -1,0 +1,78 @@
+"""The provider's own configuration: its environment variables, its checks and its `configure`."""
+
+import os
+from typing import Any
+
+from provisor.api.context import Context
+from provisor.engine.calls import Call
+from provisor.engine.definitions import Definition
+from provisor.engine.proposal import with_defaults
+from provisor.engine.text import from_text
+from provisor.engine.validate import validate_config
+from provisor.schema.expressions import Scope
+from provisor.schema.objects import bind
+from provisor.schema.tree import Field, Struct, map_objects
+from provisor.values.types import bare
+from provisor.values.unknown import UNKNOWN, UnknownError, holds_unknown
+
+
+def _has_env(field: Field) -> bool:
+    return bool(field.env)
+
+
+def _filled(struct: Struct, config: dict[str, Any], fallback: Any) -> dict[str, Any]:
+    result = dict(config)
+    for field in struct.having(_has_env):
+        if field.env and bare(config[field.name]) is None:
+            result[field.name] = fallback(field)
+        else:
+            result[field.name] = map_objects(field, config[field.name], lambda s, _, item: _filled(s, item, fallback))
+    return result
+
+
+def validate_provider(call: Call, provider: Definition, config: dict[str, Any]) -> None:
+    """`terraform validate` needs no credentials, so what the environment may supply counts as unknown."""
+    validate_config(call, provider.struct, _filled(provider.struct, config, lambda field: UNKNOWN))
+
+
+def configure(call: Call, provider: Definition, written: dict[str, Any]) -> None:
+    struct, session = provider.struct, call.session
+    session.configuration, session.configured = None, False
+    variables: dict[str, str] = {}
+
+    def from_environment(field: Field) -> Any:
+        name = next((name for name in field.env if os.environ.get(name)), None)
+        if name is None:
+            return None
+        variables[field.name] = name
+        call.secrets += [os.environ[name]] * field.secret
+        try:
+            return from_text(field.node, os.environ[name])
+        except ValueError as error:
+            call.error(f"Invalid value in {name}", f"The environment variable {name} sets {field.name}: {error}.")
+            return UNKNOWN
+
+    config = _filled(struct, written, from_environment)
+    validate_config(call, struct, config)
+    # Core has shown the warnings already, when it had the configuration validated.
+    call.diagnostics = [_naming(found, variables) for found in call.diagnostics if not found.warning]
+    if call.failed:
+        return
+    session.unknown = [name for name, value in config.items() if holds_unknown(value)]
+    instance = session.configuration = bind(struct, with_defaults(struct, config))
+    scope = Scope(struct, config, written)
+    with call.guard(f"{struct.label}.configure", scope) as attempt:
+        try:
+            if "configure" in provider.handlers:
+                takes_context = instance.configure.__code__.co_argcount > 1
+                call.invoke(instance.configure, *[Context(call, scope)] * takes_context)
+        except UnknownError:
+            return  # Plans that need no client can still be made.
+    session.configured = attempt.succeeded
+
+
+def _naming(found: Any, variables: dict[str, str]) -> Any:
+    name = next((variables[step] for step in reversed(found.path) if step in variables), None)
+    if name is None:
+        return found
+    return found._replace(detail=f"{found.detail}\n\nThe value comes from the environment variable {name}.")

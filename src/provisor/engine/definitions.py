@@ -1,0 +1,194 @@
+"""A component as the engine sees it: its schema, its handlers and its options, all checked."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Any, get_args
+
+from provisor.api.components import DerivedDataSource
+from provisor.api.objects import Object
+from provisor.api.waiting import Clock
+from provisor.schema import checks
+from provisor.schema.build import SchemaError, build_struct
+from provisor.schema.declarations import Accessor, Declaration, Spec, declarations
+from provisor.schema.expressions import suggestion
+from provisor.schema.objects import load
+from provisor.schema.tree import Field, Struct
+
+_DEFAULT_TIMEOUT = "20m"
+_TIMED = ("create", "read", "update", "delete", "open", "renew", "close", "invoke")
+_NEEDS = {
+    "resource": "create",
+    "data source": "read",
+    "ephemeral resource": "open",
+    "action": "invoke",
+    "list resource": "search",
+}
+_META_ARGUMENTS = {"count", "for_each", "depends_on", "lifecycle", "locals", "_"}
+_TAKEN_NAMES = {
+    "provider": _META_ARGUMENTS | {"alias", "version", "source"},
+    "resource": _META_ARGUMENTS | {"provider", "connection", "provisioner"},
+    "data source": _META_ARGUMENTS | {"provider"},
+    "ephemeral resource": _META_ARGUMENTS | {"provider"},
+}
+WITH_RESULT = ("resource", "data source", "ephemeral resource")
+"""The kinds that can have computed fields."""
+
+
+class Definition:
+    """Building one raises SchemaError."""
+
+    resource: Definition | None = None
+    """The resource that a list resource lists, or that a data source is derived from."""
+
+    def __init__(self, kind: str, name: str, cls: Any, struct: Struct | None = None) -> None:
+        self.kind, self.name, self.cls = kind, name, cls
+        options = cls._pv_options
+        self.deprecated: str | bool = options.get("deprecated", False)
+        self.version: int = 0 if struct else options.get("version", 0)
+        self.identity_version: int = options.get("identity_version", 0)
+        self.handlers = {name for name in cls._pv_reserved if callable(getattr(cls, name, None))}
+        self.timeouts = {} if struct else self._declare_timeouts(options.get("timeouts"))
+        self.struct = struct or build_struct(cls)
+        self.identity = tuple(field for field in self.struct.fields if field.identity and kind == "resource")
+        if struct is None and (problems := [*self._problems(), *checks.path_problems([self.struct])]):
+            raise SchemaError(problems)
+
+    @cached_property
+    def identity_struct(self) -> Struct:
+        return Struct(self.struct.label, None, self.identity)
+
+    @cached_property
+    def migrations(self) -> dict[tuple[Any, ...], Any]:
+        """Each upgrader and mover, by its mark."""
+        methods = (v for base in reversed(self.cls.__mro__) for v in vars(base).values() if isinstance(v, staticmethod))
+        return {mark: m.__func__ for m in methods for mark in getattr(m.__func__, "_pv_migrations", ())}
+
+    def start_clock(self, clock: Clock, value: dict[str, Any]) -> None:
+        if clock.operation in self.timeouts:
+            block = load(self.struct.by_name["timeouts"].node, value["timeouts"])
+            clock.allow((getattr(block, clock.operation, None) or self.timeouts[clock.operation]).total_seconds())
+
+    def _declare_timeouts(self, wanted: Any) -> dict[str, Any]:
+        if not wanted:
+            return {}
+        from datetime import timedelta
+
+        from provisor.api.validators import at_least
+        from provisor.schema.formats import parse_duration
+
+        label, timed = self.cls.__name__, [name for name in _TIMED if name in self.handlers]
+        texts = dict(wanted) if isinstance(wanted, Mapping) else dict.fromkeys(timed, _DEFAULT_TIMEOUT)
+        for name in texts.keys() - set(timed):
+            raise SchemaError(
+                [f'{label}: timeouts= names "{name}", which is not one of its handlers.{suggestion(name, timed)}']
+            )
+        try:
+            defaults = {name: parse_duration(text) for name, text in texts.items()}
+        except (ValueError, TypeError):
+            raise SchemaError([f'{label}: timeouts= takes True, or durations such as {{"create": "30m"}}.']) from None
+        declared = declarations(self.cls)
+        if "timeouts" in declared and not declared["timeouts"].spec.options.get("inert"):
+            raise SchemaError([f"{label}.timeouts: timeouts= adds this block. Remove the field or the keyword."])
+        positive = [at_least(timedelta(milliseconds=1))]
+        body: dict[str, Any] = {
+            "__annotations__": dict.fromkeys(texts, timedelta | None),
+            "__module__": __name__,
+        }
+        for name, text in texts.items():
+            options = {
+                "description": f"How long `{name}` may take. Defaults to `{text}`.",
+                "validators": positive,
+            }
+            body[name] = Spec("optional", options, options)
+        block = {"description": "Time limits, such as `30s` or `1h30m`.", "inert": True}
+        spec = Spec("block", block, block)
+        declared["timeouts"] = Declaration(spec, type("Timeouts", (Object,), body) | None, self.cls)
+        self.cls.timeouts = Accessor("timeouts", spec)
+        return defaults
+
+    def _problems(self) -> Iterator[str]:
+        label, needed = self.struct.label, _NEEDS.get(self.kind)
+        if needed is not None and needed not in self.handlers:
+            yield f"{label}: every {self.kind} needs a {needed} method. Add: def {needed}(self, ctx): ..."
+        if self.kind == "resource" and "read" in self.handlers and "delete" not in self.handlers:
+            yield f"{label}: without a delete method, destroy would abandon the remote object. Add one, if only `pass`."
+        if not all(isinstance(version, int) and version >= 0 for version in (self.version, self.identity_version)):
+            yield f"{label}: a version is a whole number from 0 up."
+        for what, version, *_ in self.migrations:
+            keyword = "version" if what == "state" else "identity_version"
+            if what != "move" and version >= getattr(self, keyword):
+                yield f"{label}: the upgrade from {version} would never run. Give the class {keyword}={version + 1}."
+        for field in self.struct.fields:
+            if field.name in _TAKEN_NAMES.get(self.kind, ()):
+                yield f'{field.label}: Terraform reserves "{field.name}" in a {self.kind} block. Choose another name.'
+            if self.kind != "resource" and (field.replace or field.modifiers or field.volatile or field.derived_from):
+                yield f"{field.label}: only resources have plans. Remove replace, modifiers, volatile or derived_from."
+        for field in sorted(self.struct.descendants, key=lambda field: field.label):
+            yield from (f"{field.label}: {problem}" for problem in self._misplaced(field))
+
+    def _misplaced(self, field: Field) -> Iterator[str]:
+        if field.computed and self.kind not in WITH_RESULT:
+            yield f"a {self.kind} has no computed fields. Use pv.optional(), or pv.internal() for your own use."
+        if field.write_only and self.kind not in ("resource", "action"):
+            yield f"write-only fields are for resources and actions. In a {self.kind}, use sensitive=True."
+        if field.env and self.kind != "provider":
+            yield "env= is for the provider's configuration. Move the field there, or remove env=."
+        if field.identity and field not in self.struct.fields and self.kind == "resource":
+            yield "an identity is made of the resource's own fields. In a nested object, use key=True."
+
+
+def listed_class(cls: Any) -> Any:
+    """The `R` of a `pv.ListResource[P, R]`."""
+    for base in cls.__mro__:
+        for argument in (a for generic in vars(base).get("__orig_bases__", ()) for a in get_args(generic)):
+            if getattr(argument, "_pv_kind", None) == "resource":
+                return argument
+    raise SchemaError([f"{cls.__name__}: say what it lists, as in pv.ListResource[MyProvider, MyResource]."])
+
+
+def derive(name: str, derived: DerivedDataSource, resource: Definition) -> Definition:
+    """A data source whose `by` fields are the resource's own, and whose others are their computed twins."""
+    struct = resource.struct
+    label = f"pv.data_source({struct.label})"
+    by = list(derived.by or (field.attr for field in resource.identity))
+    problems = [f'{label}: "{a}" is not a field.{suggestion(a, struct.by_attr)}' for a in by if a not in struct.by_attr]
+    if not by or "read" not in resource.handlers:
+        problems.append(f"{label}: the resource needs a read method, and identity fields or by=[...].")
+    if problems:
+        raise SchemaError(problems)
+    shown = [field for field in struct.fields if field.read_back and not field.write_only and not field.inert]
+    fields = [_lookup_field(field) if field.attr in by else _output_field(field) for field in shown]
+    doc = f"Reads an existing `{resource.name}`."
+    definition = Definition("data source", name, resource.cls, Struct(struct.label, resource.cls, fields, doc=doc))
+    definition.resource = resource
+    return definition
+
+
+def _twin(field: Field, kind: Any, node: Any, *kept: str) -> Field:
+    twin = Field(field.label.partition(".")[0], field.attr, field.name, kind, node, field.nullable)
+    vars(twin).update({name: getattr(field, name) for name in ("description", "sensitive", "equal", *kept)})
+    return twin
+
+
+def _lookup_field(field: Field) -> Field:
+    twin = _twin(field, "optional" if field.kind == "optional" else "required", field.node, "default")
+    twin.validators = tuple(filter(callable, field.validators))
+    return twin
+
+
+def _output_field(field: Field) -> Field:
+    from copy import copy
+
+    node: Any = field.node
+    if field.nested is not None:
+        inner = Struct(field.nested.label, field.nested.cls, list(map(_output_field, field.nested.fields)))
+        if node is field.nested:
+            node = inner
+        else:
+            node = copy(node)
+            node.element = inner
+    twin = _twin(field, "computed", node, "read_back")
+    twin.read_back = field.read_back and not field.write_only
+    return twin

@@ -1,0 +1,48 @@
+"""Ephemeral resources. Core opens, renews and closes one in the same process, so its object stays here."""
+
+import os
+from typing import Any, NamedTuple
+
+from provisor.api.errors import Gone
+from provisor.engine.calls import Call
+from provisor.engine.definitions import Definition
+from provisor.engine.lookups import supply
+from provisor.engine.resources import run_handler
+from provisor.engine.results import State
+from provisor.schema.expressions import Scope
+from provisor.schema.objects import BINDING
+from provisor.values.private import Private
+
+
+class _Lease(NamedTuple):
+    instance: Any
+    scope: Scope
+    private: Private
+
+
+def open_lease(call: Call, ephemeral: Definition, config: State) -> tuple[State | None, bytes]:
+    """The result, and the token by which core will renew and close it."""
+    value, instance = supply(call, ephemeral, "open", config)
+    if instance is None or not {"renew", "close"} & ephemeral.handlers:
+        return value, b""
+    vars(instance)[BINDING] = (ephemeral.struct, value, False)
+    token = os.urandom(16)
+    call.session.leases[token] = _Lease(instance, Scope(ephemeral.struct, value, config), call.private)
+    if call.failed:  # Core will not close what it never got.
+        continue_lease(call, ephemeral, "close", token)
+    return value, token
+
+
+def continue_lease(call: Call, ephemeral: Definition, handler: str, token: bytes) -> None:
+    leases = call.session.leases
+    lease = leases.pop(token, None) if handler == "close" else leases.get(token)
+    if lease is None or handler not in ephemeral.handlers:
+        return
+    call.private = lease.private
+    call.secrets.append(lease.instance)
+    with call.guard(f"{ephemeral.struct.label}.{handler}", lease.scope):
+        try:
+            run_handler(call, ephemeral, handler, lease.scope, lease.instance)
+        except Gone:
+            if handler != "close":
+                raise

@@ -1,0 +1,183 @@
+"""Create, read, update and delete, and what is saved when one of them fails."""
+
+from typing import Any
+
+from provisor.api.context import Context
+from provisor.api.errors import Defer, Gone
+from provisor.engine.calls import Call
+from provisor.engine.definitions import Definition
+from provisor.engine.display import show
+from provisor.engine.equivalence import changed_fields, equivalent, path_changed
+from provisor.engine.pairing import pair
+from provisor.engine.plan import UNFILLED, adopted_prior
+from provisor.engine.proposal import is_unstable, with_defaults
+from provisor.engine.results import Settling, State, collect, result
+from provisor.schema.checks import is_write_only
+from provisor.schema.expressions import Scope
+from provisor.schema.tree import Field, Struct, map_objects, object_at
+from provisor.values.unknown import UNSET, Unknown
+
+IMPORTED = "imported"
+"""The private entry that tells `read` that it follows an import."""
+
+
+def run_handler(call: Call, definition: Definition, name: str, scope: Scope, instance: Any, *more: Any) -> None:
+    """Calls a handler under its timeout, and raises what it raises."""
+    call.operation = name
+    if definition.timeouts:
+        definition.start_clock(call, scope.value)
+    call.invoke(getattr(instance, name), Context(call, scope), *more)
+
+
+def apply(
+    call: Call, resource: Definition, config: State | None, planned: State | None, prior: State | None
+) -> State | None:
+    call.holds(resource.struct, config, planned, prior)
+    if planned is None:
+        return prior and _delete(call, resource, prior)
+    if prior is None:
+        call.private.entries.pop(UNFILLED, None)
+        return _create(call, resource, Scope(resource.struct, planned, config))
+    baseline, _ = adopted_prior(call, resource, planned, prior)
+    if "update" in resource.handlers and changed_fields(resource.struct, planned, baseline):
+        state = _update(call, resource, Scope(resource.struct, planned, config, baseline), prior)
+    else:
+        state = Settling().object(resource.struct, planned, planned)
+    if not call.failed:
+        call.private.entries.pop(UNFILLED, None)
+    return state
+
+
+def _instance(call: Call, scope: Scope) -> Any:
+    struct, planned = scope.struct, scope.value
+    if struct.having(is_write_only) and scope.config is not None:
+        planned = _with_write_only(struct, planned, with_defaults(struct, scope.config, write_only=True))
+    return call.bind(struct, planned, filling=True)
+
+
+def _with_write_only(struct: Struct, planned: State, config: State | None) -> State:
+    if config is None:
+        return planned
+    value = dict(planned)
+    for field in struct.having(is_write_only):
+        wrote = config[field.name]
+        value[field.name] = wrote if field.write_only else _attached(field, planned[field.name], wrote)
+    return value
+
+
+def _attached(field: Field, planned: Any, wrote: Any) -> Any:
+    """Under ignore_changes, the config's elements need not be in the plan's order."""
+    nested = field.nested
+    assert nested is not None
+    if isinstance(planned, list) and isinstance(wrote, list):
+        ignored = frozenset(f for f in nested.descendants if f.write_only or f.computed)
+        secrets = frozenset(filter(is_write_only, nested.descendants))
+        pairs = pair(nested, wrote, planned, [secrets, ignored])
+        found = {at: wrote[index] for index, at in pairs.items()}
+        if not nested.keys and len(wrote) == len(planned):
+            found = {at: item for at, item in enumerate(wrote) if at not in pairs} | found
+        wrote = [found.get(at) for at in range(len(planned))]
+    return map_objects(field, planned, lambda struct, at, item: _with_write_only(struct, item, object_at(wrote, at)))
+
+
+def _assigned_identity(resource: Definition, instance: Any, config: State | None) -> list[Field]:
+    """The identity fields that the handler has supplied, which show that the remote object exists."""
+    supplied = (f for f in resource.identity if f.computed and (config is None or config[f.name] is None))
+    return [field for field in supplied if vars(instance).get(field.attr) not in (None, "")]
+
+
+def _create(call: Call, resource: Definition, scope: Scope) -> State | None:
+    struct = resource.struct
+    instance = _instance(call, scope)
+    call.changed = lambda path: True
+    with call.guard(f"{struct.label}.create", scope) as attempt:
+        run_handler(call, resource, "create", scope, instance)
+        call.created = call.created or attempt.succeeded
+    if call.created or _assigned_identity(resource, instance, scope.config):
+        return result(call, struct, instance, "create", scope.value, binding=True)
+    if any(field.computed and field.attr in vars(instance) for field in struct.fields) and not resource.identity:
+        call.warn(
+            "The object may exist but is not in state",
+            f"{struct.label}.create set computed fields before it failed, but none is an identity. "
+            "Mark the id with identity=True, or call ctx.created() once the object exists.",
+        )
+    return None
+
+
+def _update(call: Call, resource: Definition, scope: Scope, prior: State) -> State:
+    struct = resource.struct
+    instance = _instance(call, scope)
+    call.changed = lambda path: path_changed(path, scope, scope)
+    with call.guard(f"{struct.label}.update", scope) as attempt:
+        run_handler(call, resource, "update", scope, instance, call.bind(struct, scope.prior))
+    finished = attempt.succeeded
+    state = result(call, struct, instance, "update", scope.value, binding=True)
+    if finished:
+        return state
+    applied = {*call.applied, *_assigned_identity(resource, instance, scope.config)}
+    applied |= {field.trigger.target([struct])[0] for field in applied if field.trigger}
+    return prior | {field.name: state[field.name] for field in struct.fields if field in applied}
+
+
+def _delete(call: Call, resource: Definition, prior: State) -> State | None:
+    if "delete" not in resource.handlers:
+        return None
+    scope = Scope(resource.struct, prior)
+    with call.guard(f"{resource.struct.label}.delete", scope) as attempt:
+        try:
+            run_handler(call, resource, "delete", scope, call.bind(resource.struct, prior))
+        except Gone:
+            return None
+    return None if attempt.succeeded else prior
+
+
+def read(call: Call, resource: Definition, prior: State) -> State | None:
+    """The refreshed state, or None if the object is gone."""
+    struct = resource.struct
+    call.holds(struct, prior)
+    if call.defer_to_provider():
+        return prior
+    imported = call.private.entries.pop(IMPORTED, False)
+    scope = Scope(struct, prior)
+    instance = call.bind(struct, prior)
+    with call.guard(f"{struct.label}.read", scope):
+        try:
+            if "read" in resource.handlers:
+                run_handler(call, resource, "read", scope, instance)
+        except Gone:
+            return None
+        except Defer as deferral:
+            call.defer(deferral)
+            return prior
+        value = collect(call, struct, instance, "read")
+        if imported:
+            return _first_state(call, struct, instance, value, prior)
+        state = Settling(reading=True).object(struct, value, prior)
+        _check_identity(call, resource, state, prior)
+        return state
+    return prior
+
+
+def _first_state(call: Call, struct: Struct, instance: Any, value: State, given: State) -> State:
+    """After an import, what `read` did not fill takes its default and is noted for adoption."""
+    unfilled = [
+        field
+        for field in struct.fields
+        if given[field.name] == field.absent() and (field.attr not in vars(instance) or not field.read_back)
+    ]
+    value = value | {field.name: field.default for field in unfilled if field.default is not None}
+    expected = {name: UNSET if item in (None, []) else item for name, item in given.items()}
+    names = [field.name for field in unfilled if field.kind != "computed" and not field.write_only]
+    hidden = any(not field.read_back for field in struct.descendants)
+    call.private.entries[UNFILLED] = names or [""] * hidden
+    return Settling(reading=True).object(struct, value, expected)
+
+
+def _check_identity(call: Call, resource: Definition, state: State, prior: State) -> None:
+    for field in resource.identity:
+        new, old = state[field.name], prior[field.name]
+        fixed = field.kind == "computed" and not is_unstable(field)
+        if fixed and old is not None and not isinstance(new, Unknown) and not equivalent(field, new, old):
+            detail = f"{field.name} was {show(old)}, but read set {show(new)}, which is another object."
+            fix = f"If the API can change it, give {field.label} volatile=True or derived_from=[...]."
+            call.error(f"{resource.struct.label}.read changed the identity", f"{detail}\n\n{fix}", (field.name,))

@@ -1,0 +1,149 @@
+"""Finds the secrets that a call can see, and blanks them in text."""
+
+import json
+import re
+import threading
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextvars import ContextVar
+from typing import Any
+from urllib.parse import quote, quote_plus
+
+from provisor.engine.calls import Call
+from provisor.schema.objects import BINDING, dump_object
+from provisor.schema.tree import Collection, Node, Scalar, Struct, Tuple
+from provisor.values.types import bare
+from provisor.values.unknown import Held, Unknown, UnknownError
+
+MASK = "(sensitive)"
+_WORD = 4
+"""A secret shorter than this is masked only as a whole word, or no message could be read."""
+_REMEMBERED_CALLS = 256
+
+
+def secrets_of(call: Call) -> set[str]:
+    found: set[str] = set()
+    for source in [*call.secrets, call.session.configuration]:
+        if isinstance(source, tuple):
+            struct, values = source
+            found.update(text for value in values for text in _within(struct, value, False))
+        elif hasattr(source, "_pv_options"):
+            struct, wire, _ = vars(source)[BINDING]
+            if any(field.secret for field in struct.fields):
+                found.update(_within(struct, wire, False), _within(struct, dump_object(struct, source, []), False))
+        else:
+            found.update(_leaves(source))
+    return found
+
+
+def _within(node: Node, value: Any, secret: bool) -> Iterator[str]:
+    """Tolerates any shape, since stored state may have been written under another schema."""
+    value = bare(value.prior if isinstance(value, Held) else value)
+    if isinstance(node, Struct) and isinstance(value, dict):
+        for field in node.fields:
+            if secret or field.secret:
+                yield from _within(field.node, value.get(field.name), secret or field.sensitive or field.write_only)
+    elif isinstance(node, Collection) and isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _within(node.element, item, secret)
+    elif isinstance(node, Tuple) and isinstance(value, list):
+        for item_node, item in zip(node.items, value, strict=False):
+            yield from _within(item_node, item, secret)
+    elif secret:
+        yield from _leaves(value)
+        if isinstance(node, Scalar) and not node.literal and isinstance(value, str):
+            try:
+                yield from _leaves(node.load(value))
+            except (ValueError, TypeError, ArithmeticError, UnknownError):
+                return
+
+
+def _leaves(value: Any) -> Iterator[str]:
+    value = bare(value)
+    if isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _leaves(item)
+    elif isinstance(value, bytes):
+        yield from (value.decode(errors="replace"), repr(value)[2:-1], value.hex())
+    elif not (value is None or isinstance(value, bool | Unknown)):
+        yield str(value)
+
+
+def _spellings(secret: str) -> set[str]:
+    """How a secret looks once an error or a log line has quoted it, or split it into lines."""
+    raw = secret.encode(errors="replace")
+    quoted = {
+        repr(secret)[1:-1],
+        repr(raw)[2:-1],
+        repr(secret + '"')[1:-2],
+        quote(raw),
+        quote(raw, ""),
+        quote_plus(raw),
+    }
+    escaped = {
+        json.dumps(secret)[1:-1],
+        json.dumps(secret, ensure_ascii=False)[1:-1],
+        secret.replace("'", "''"),
+    }
+    lines = {line.strip() for line in secret.splitlines() if len(line.strip()) >= _WORD}
+    return {secret, *quoted, *escaped, *lines} if secret.strip() else set()
+
+
+class Mask:
+    def __init__(self, secrets: Iterable[str]) -> None:
+        self.spellings = {spelling for secret in secrets for spelling in _spellings(secret)}
+
+    def __call__(self, text: str) -> str:
+        return _blank(text.encode(errors="replace").decode(), [self])
+
+
+def _blank(text: str, masks: Iterable[Mask]) -> str:
+    present = {spelling for mask in masks for spelling in mask.spellings if spelling in text}
+    if not present:
+        return text
+    patterns = [
+        re.escape(spelling) if len(spelling) >= _WORD else rf"(?<!\w){re.escape(spelling)}(?!\w)"
+        for spelling in sorted(present, key=len, reverse=True)
+    ]
+    return re.sub("|".join(patterns), MASK, text)
+
+
+class LogWatch:
+    """Follows the calls while logging is on, since any thread or subprocess may print any call's secret."""
+
+    def __init__(self) -> None:
+        self._current: ContextVar[Call | None] = ContextVar("call", default=None)
+        self._running: dict[Call, tuple[set[str], Mask]] = {}
+        self._finished: deque[Mask] = deque(maxlen=_REMEMBERED_CALLS)
+        self._masking = threading.local()
+
+    def enter(self, call: Call) -> None:
+        self._current.set(call)
+        self._running[call] = (set(), Mask(()))
+
+    def leave(self, call: Call) -> None:
+        mask = self._mask_of(call)
+        if mask.spellings and mask.spellings not in [recent.spellings for recent in list(self._finished)[-8:]]:
+            self._finished.append(mask)
+        del self._running[call]
+        self._current.set(None)
+
+    def _mask_of(self, call: Call) -> Mask:
+        known, mask = self._running.get(call) or (set(), Mask(()))
+        # Finding secrets runs authors' parse and format functions, which may log in turn.
+        if not getattr(self._masking, "busy", False):
+            self._masking.busy = True
+            try:
+                new = secrets_of(call) - known
+            finally:
+                self._masking.busy = False
+            mask.spellings = mask.spellings | Mask(new).spellings
+            known |= new
+        return mask
+
+    def mask(self, text: str) -> str:
+        return _blank(text, [*map(self._mask_of, list(self._running)), *list(self._finished)])
+
+    def describe(self) -> dict[str, str]:
+        call = self._current.get()
+        return {} if call is None else {"tf_rpc": call.rpc, "tf_resource_type": call.type_name}

@@ -1,0 +1,205 @@
+"""Checks a configuration. Whatever is unknown passes for now, and every error comes in one run."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from provisor.api.context import Context
+from provisor.api.rules import Entry, Rule
+from provisor.api.validators import Problem, problems_of
+from provisor.engine.calls import Call
+from provisor.engine.definitions import Definition
+from provisor.engine.display import describe_at, show
+from provisor.engine.equivalence import field_key, node_key
+from provisor.engine.proposal import with_defaults
+from provisor.schema.expressions import Scope
+from provisor.schema.objects import bind, load
+from provisor.schema.tree import Collection, Field, Node, Scalar, Struct, object_at, parts, positions
+from provisor.values.paths import BadValue, Path, format_path
+from provisor.values.types import bare
+from provisor.values.unknown import UNKNOWN, Unknown, UnknownError, holds_unknown
+
+
+def _runs_author_code(field: Field) -> bool:
+    return _has_own_checks(field.validators) or (field.nested is not None and _has_hook(field.nested))
+
+
+def _has_own_checks(validators: tuple[Any, ...]) -> bool:
+    return not all(getattr(validator, "built_in", False) for validator in validators)
+
+
+def _has_hook(struct: Struct) -> bool:
+    return hasattr(struct.cls, "validate") or _has_own_checks(struct.validators)
+
+
+def runs_author_code(struct: Struct) -> bool:
+    return _has_hook(struct) or bool(struct.having(_runs_author_code))
+
+
+def validate(call: Call, definition: Definition, config: Any, write_only_allowed: bool = True) -> None:
+    if definition.deprecated:
+        advice = definition.deprecated if isinstance(definition.deprecated, str) else ""
+        call.warn(f"{definition.name} is deprecated", advice)
+    if isinstance(config, dict):
+        validate_config(call, definition.struct, config, write_only_allowed)
+
+
+def validate_config(call: Call, struct: Struct, config: dict[str, Any], write_only_allowed: bool = True) -> None:
+    call.holds(struct, config)
+    value = with_defaults(struct, config, unset=None, write_only=True)
+    _Validation(call, struct, write_only_allowed).object(Scope(struct, value, config))
+
+
+class _Validation:
+    def __init__(self, call: Call, root: Struct, write_only_allowed: bool) -> None:
+        self.call, self.root, self.write_only_allowed = call, root, write_only_allowed
+
+    def object(self, scope: Scope) -> None:
+        struct, config = scope.struct, scope.config
+        before = len(self.call.diagnostics)
+        for field in struct.fields:
+            wrote = config[field.name]
+            if wrote is not None or field.kind == "required":
+                self._field(scope, field, wrote)
+        for path, message in broken_rules(scope) if struct.validators or struct.having(_has_validators) else ():
+            self.call.error("Invalid combination of arguments", message, path)
+        if _has_hook(struct):
+            self._hooks(scope, clean=len(self.call.diagnostics) == before)
+
+    def _field(self, scope: Scope, field: Field, wrote: Any) -> None:
+        call, path = self.call, (*scope.path, field.name)
+        if bare(wrote) is None:
+            if field.kind == "required":
+                source = f", or set {' or '.join(field.env)}" if field.env else ""
+                call.error("Missing required argument", f"Give {format_path(path)} a value{source}.", path)
+            return
+        if field.kind == "computed":
+            call.error("Read-only argument", f"The provider sets {format_path(path)}. Remove it.", path)
+            return
+        if field.write_only and not self.write_only_allowed:
+            detail = f"This CLI would store {format_path(path)} in state. Use Terraform or OpenTofu 1.11 or later."
+            call.error("Write-only argument not supported", detail, path)
+            return
+        if wrote is UNKNOWN or (field.kind == "block" and wrote == []):
+            return
+        if field.deprecated:
+            advice = field.deprecated if isinstance(field.deprecated, str) else ""
+            call.warn(f"{format_path(path)} is deprecated", advice, path)
+        before = len(call.diagnostics)
+        value = scope.value[field.name]
+        self._value(scope, field.node, wrote, value, path)
+        if field.validators:
+            self._validators(scope, field, value, path, clean=len(call.diagnostics) == before)
+
+    def _value(self, scope: Scope, node: Node, wrote: Any, value: Any, path: Path) -> None:
+        if isinstance(node, Scalar):
+            if not node.literal:
+                self._scalar(node, wrote, path)
+            return
+        if isinstance(node, Struct) and node.cls is not None:
+            self.object(Scope(node, value, wrote, None, scope, path))
+            return
+        if isinstance(node, Collection):
+            if node.literal and (node.nullable or None not in (wrote.values() if node.kind == "map" else wrote)):
+                return
+            self._duplicates(node, value, path)
+        for step, inner, item, nullable in parts(node, wrote):
+            if item is None and not nullable:
+                self._invalid(path, Problem("must not be null", None, (step,)))
+            elif item is not None and not isinstance(item, Unknown):
+                self._value(scope, inner, item, value[step], (*path, step))
+
+    def _scalar(self, node: Scalar, wrote: Any, path: Path) -> None:
+        try:
+            node.check(wrote)
+        except ValueError as error:
+            secret = describe_at(self.root, path)[1]
+            # A parser's own words may quote a part of the text.
+            reason = f"expected {node.expected or 'another form'}" if secret else str(error)
+            self._invalid(path, Problem(reason, wrote))
+
+    def _duplicates(self, node: Collection, value: Any, path: Path) -> None:
+        element = node.element
+        keys = element.keys if isinstance(element, Struct) and node.kind != "map" else ()
+        if node.literal or not (keys or node.kind == "set"):
+            return
+        seen: dict[Any, int] = {}
+        for at, item in positions(value):
+            keyed = keys and object_at(value, at) is not None
+            subject = [item[key.name] for key in keys] if keyed else item
+            if holds_unknown(subject):
+                continue
+            key = tuple(map(field_key, keys, subject)) if keyed else node_key(element, item)
+            if seen.setdefault(key, at) != at:
+                where, secret = describe_at(self.root, path)
+                shown = show({key.name: item[key.name] for key in keys} if keyed else item, secret)
+                twice = f"two elements with the key {shown}" if keyed else f"two elements equivalent to {shown}"
+                self.call.error("Duplicate element", f"{where} has {twice}. Remove one.", (*path, node.step(at)))
+
+    def _validators(self, scope: Scope, field: Field, value: Any, path: Path, clean: bool) -> None:
+        for validator in field.validators:
+            if not isinstance(validator, Rule):
+                with self.call.guard(f"A validator of {field.label}", scope, path):
+                    try:
+                        subject = load(field.node, value)
+                    except (UnknownError, ValueError):
+                        return  # Not known yet, or already reported.
+                    if clean or not isinstance(field.node, Scalar):
+                        self._check(validator, subject, path)
+
+    def _check(self, validator: Any, subject: Any, path: Path) -> None:
+        try:
+            for problem in problems_of(validator, subject):
+                self._invalid(path, problem)
+        except UnknownError:
+            pass
+
+    def _hooks(self, scope: Scope, clean: bool) -> None:
+        struct = scope.struct
+        instance = bind(struct, scope.value)
+        with self.call.guard(f"{struct.label}.validate", scope, scope.path):
+            for validator in struct.validators:
+                if not isinstance(validator, Rule):
+                    self._check(validator, instance, scope.path)
+            try:
+                if hasattr(instance, "validate"):
+                    self.call.invoke(instance.validate, Context(self.call, scope))
+            except UnknownError:
+                pass
+            except (BadValue, TypeError, AttributeError):
+                if clean:  # Otherwise the hook tripped over a value that has its own error.
+                    raise
+
+    def _invalid(self, path: Path, problem: Problem) -> None:
+        path += problem.path
+        where, secret = describe_at(self.root, path)
+        quotable = isinstance(problem.value, str | int | float) and not secret
+        got = f", got {show(problem.value)}" if quotable else ""
+        separator = " " if problem.reason.startswith(("must ", "key ")) else ": "
+        self.call.error(
+            "Invalid value", f"{where or self.root.label}{separator}{problem.reason.rstrip('.')}{got}.", path
+        )
+
+
+def _has_validators(field: Field) -> bool:
+    return bool(field.validators)
+
+
+def broken_rules(scope: Scope) -> Iterator[tuple[Path, str]]:
+    """The cross-field rules that `scope.config` breaks, and where to point."""
+    owned = [(field, rule) for field in scope.struct.having(_has_validators) for rule in field.validators]
+    for field, rule in [*owned, *((None, rule) for rule in scope.struct.validators)]:
+        if not isinstance(rule, Rule):
+            continue
+        found = {} if field is None else {(*scope.path, field.name): _as_written(field, scope.config[field.name])}
+        for expression in rule.expressions:
+            target, _ = expression.target(scope.lineage())
+            start = expression.start(scope)
+            for path, value in expression.find(start, start.config):
+                found.setdefault(path, _as_written(target, value))
+        message = found and rule.judge([Entry(format_path(path), value) for path, value in found.items()])
+        if message:
+            yield next((path for path, value in found.items() if value is not None), scope.path), message
+
+
+def _as_written(field: Field, value: Any) -> Any:
+    return None if field.kind == "block" and value == [] else bare(value)
