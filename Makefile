@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 EXAMPLES := $(dir $(wildcard examples/*/pyproject.toml))
 
+# Each command starts the provider several times, and without bytecode every start compiles it.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint bench proto
 
 demo: .venv/.demo
@@ -27,9 +30,9 @@ $(BIN)/uv:
 	$(BIN)/pip install --quiet uv
 
 .venv/.demo: pyproject.toml | $(BIN)/uv
-	$(BIN)/uv pip install --quiet --python .venv -e '.[dev]' -e examples/quickstart
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv -e '.[dev]' -e examples/quickstart
 	touch $@
 
 .venv/.all: pyproject.toml $(addsuffix pyproject.toml,$(EXAMPLES)) | $(BIN)/uv
-	$(BIN)/uv pip install --quiet --python .venv -e '.[dev,contributor]' $(addprefix -e ,$(EXAMPLES))
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv -e '.[dev,contributor]' $(addprefix -e ,$(EXAMPLES))
 	touch $@

@@ -1,0 +1,87 @@
+"""Accepts connections and gives each its own service, so that provider aliases stay apart."""
+
+from __future__ import annotations
+
+import socket
+import ssl
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from provisor.plugin.channel import Channel
+from provisor.plugin.listener import Listener
+from provisor.plugin.workers import Workers
+
+if TYPE_CHECKING:
+    from provisor.plugin.grpc import Service
+
+_POLL_SECONDS = 0.25
+_GRACE_SECONDS = 2.0
+
+
+class Server:
+    """`shutdown` is called when core says that it is done, or is found to have gone."""
+
+    def __init__(
+        self,
+        listener: Listener,
+        context: ssl.SSLContext | None,
+        new_service: Callable[[], Service],
+        shutdown: Callable[[], None] = lambda: None,
+    ) -> None:
+        self.listener, self._context, self._new_service, self._shutdown = (
+            listener,
+            context,
+            new_service,
+            shutdown,
+        )
+        self._workers = Workers()
+        self._services: dict[socket.socket, Service] = {}
+        self._closed = False
+
+    @property
+    def connected(self) -> bool:
+        return bool(self._services)
+
+    def run(self, wanted: Callable[[], bool] = lambda: True) -> None:
+        """Serves until `close`, or until `wanted` says no."""
+        with self.listener.socket:
+            while not self._closed and wanted():
+                if peer := self.listener.accept(_POLL_SECONDS):
+                    threading.Thread(target=self._serve, args=[peer], name="provisor-io", daemon=True).start()
+
+    def _serve(self, peer: socket.socket) -> None:
+        with peer:
+            channel = Channel(peer, self._context)
+            try:
+                channel.handshake()
+            except OSError:
+                return
+            from provisor.plugin.grpc import Connection
+
+            service = self._services[peer] = self._new_service()
+            connection = Connection(channel, service, self._workers, self._shutdown)
+            try:
+                connection.serve()
+            finally:
+                del self._services[peer]
+                service.interrupt()
+        if connection.is_core:
+            self._shutdown()
+
+    def interrupt(self) -> None:
+        for service in list(self._services.values()):
+            service.interrupt()
+
+    def close(self) -> None:
+        """Cancels running handlers and gives them a moment to clean up."""
+        self._closed = True
+        self.listener.remove()
+        self.interrupt()
+        self._workers.finish(_GRACE_SECONDS)
+
+    def disconnect(self) -> None:
+        for peer in list(self._services):
+            with suppress(OSError):
+                peer.shutdown(socket.SHUT_RDWR)

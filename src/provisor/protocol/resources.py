@@ -1,0 +1,100 @@
+"""Calls about managed resources."""
+
+from typing import Any
+
+from provisor.api.migrations import Moved
+from provisor.engine import importing, migrate, resources
+from provisor.engine import plan as planning
+from provisor.engine.definitions import Definition
+from provisor.engine.size import pack_state
+from provisor.protocol.exchange import Exchange, decode
+from provisor.values.codec import to_msgpack
+from provisor.values.private import Private
+
+
+def _begin(exchange: Exchange) -> Definition:
+    exchange.call.private = Private(exchange.request.private)
+    exchange.accept_meta()
+    return exchange.definition
+
+
+def _answer(exchange: Exchange, response: Any, resource: Definition, state: Any, identified: Any) -> None:
+    """Each response replaces all three of state, private data and identity."""
+    response.state.msgpack = pack_state(exchange.call, resource.struct, state)
+    if private := exchange.call.private_bytes():
+        response.private = private
+    if resource.identity and (identity := importing.identity_of(resource, identified)):
+        response.identity.identity_data.msgpack = to_msgpack(identity)
+
+
+def plan(exchange: Exchange) -> None:
+    resource, request = _begin(exchange), exchange.request
+    exchange.accept_deferral()
+    exchange.call.operation = "plan"
+    prior = decode(resource.struct, request.prior_state)
+    planned = planning.plan(exchange.call, resource, decode(resource.struct, request.config), prior)
+    # Core wants a known identity in an update's plan, even if the update will change it.
+    known = planned.state if importing.identity_of(resource, planned.state) else prior
+    _answer(exchange, exchange.response, resource, planned.state, known)
+    for name in planned.replace:
+        exchange.response.requires_replace.add().steps.add(attribute_name=name)
+
+
+def apply(exchange: Exchange) -> None:
+    resource, request = _begin(exchange), exchange.request
+    config, planned, prior = (
+        decode(resource.struct, value) for value in (request.config, request.planned_state, request.prior_state)
+    )
+    state = resources.apply(exchange.call, resource, config, planned, prior)
+    _answer(exchange, exchange.response, resource, state, state)
+
+
+def read(exchange: Exchange) -> None:
+    resource = _begin(exchange)
+    exchange.accept_deferral()
+    prior = decode(resource.struct, exchange.request.current_state)
+    state = prior and resources.read(exchange.call, resource, prior)
+    _answer(exchange, exchange.response, resource, state, state)
+
+
+def import_state(exchange: Exchange) -> None:
+    resource, request = exchange.definition, exchange.request
+    exchange.accept_deferral()
+    identity = decode(resource.identity_struct, request.identity.identity_data)
+    state = importing.import_state(exchange.call, resource, request.id, identity)
+    if not exchange.call.failed:
+        _answer(
+            exchange,
+            exchange.response.imported_resources.add(type_name=resource.name),
+            resource,
+            state,
+            state,
+        )
+
+
+def upgrade_state(exchange: Exchange) -> None:
+    request = exchange.request
+    state = migrate.upgrade_state(exchange.call, exchange.definition, request.raw.json, request.version)
+    exchange.response.upgraded_state.msgpack = to_msgpack(state)
+
+
+def upgrade_identity(exchange: Exchange) -> None:
+    request = exchange.request
+    identity = migrate.upgrade_identity(exchange.call, exchange.definition, request.raw.json, request.version)
+    exchange.response.upgraded_identity.identity_data.msgpack = to_msgpack(identity)
+
+
+def move_state(exchange: Exchange) -> None:
+    resource, request = exchange.definition, exchange.request
+    source = Moved({}, request.source_schema_version, request.source_provider_address, None, request.private)
+    stored, identity = request.source_state.json, request.source_identity.json
+    state = migrate.move_state(exchange.call, resource, request.source_type_name, stored, identity, source)
+    exchange.call.private = Private(request.private)
+    _answer(exchange, exchange.response, resource, state, state)
+
+
+def generate_config(exchange: Exchange) -> None:
+    struct = exchange.definition.struct
+    exchange.response.config.msgpack = to_msgpack(
+        importing.generate_config(struct, decode(struct, exchange.request.state))
+    )
