@@ -5,7 +5,6 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from provisor.tools import conda
 from provisor.tools.errors import ToolError
 
 _PACKAGES = {"terraform": "terraform", "tofu": "opentofu"}
@@ -47,7 +46,7 @@ def find_cli(wanted: str | None = None) -> Cli:
         return Cli("tofu" if "tofu" in Path(wanted).name else "terraform", Path(wanted).absolute())
     found = None if version else shutil.which(name)
     if found is None:
-        prefix = conda.environment(f"{_PACKAGES[name]}=={version.lstrip('v') or DEFAULT_VERSIONS[name]}")
+        prefix = _fetch(f"{_PACKAGES[name]}=={version.lstrip('v') or DEFAULT_VERSIONS[name]}")
         folders = (prefix / "bin", prefix / "Library" / "bin")
         found = shutil.which(name, path=os.pathsep.join(map(str, folders)))
     if found is None:
@@ -57,8 +56,14 @@ def find_cli(wanted: str | None = None) -> Cli:
 
 def go_provider(name: str, version: str) -> Path:
     """The executable of a provider that conda-forge builds, such as `random` 3.9.0."""
-    prefix = conda.environment(f"terraform-provider-{name}=={version}")
+    prefix = _fetch(f"terraform-provider-{name}=={version}")
     return next(path for path in sorted(prefix.rglob(f"terraform-provider-{name}*")) if _runs(path))
+
+
+def _fetch(spec: str) -> Path:
+    from provisor.tools import conda  # pytest imports this module even where the `dev` extra is missing.
+
+    return conda.environment(spec)
 
 
 def _runs(path: Path) -> bool:
