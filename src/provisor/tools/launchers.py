@@ -20,8 +20,8 @@ def write_launcher(folder: Path, name: str, entry_point: str, import_path: Seque
     """Writes `terraform-provider-NAME`, which serves the `pv.Plugin` at `entry_point`."""
     module, _, attribute = entry_point.partition(":")
     program = (
-        f"import sys; sys.path[:0] = {list(map(str, import_path))!r}; import importlib; "
-        f"getattr(importlib.import_module({module!r}), {attribute!r})()"
+        f"import sys; sys.path[:0] = {list(map(str, import_path))!r}; "
+        f"__import__({module!r}); sys.modules[{module!r}].{attribute}()"
     )
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / f"terraform-provider-{name}"
