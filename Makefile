@@ -5,13 +5,16 @@ EXAMPLES := $(dir $(wildcard examples/*/pyproject.toml))
 # Each command starts the provider several times, and without bytecode every start compiles it.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint bench proto
+.PHONY: demo test test-slow lint bench proto
 
 demo: .venv/.demo
 	$(BIN)/python examples/quickstart/demo.py
 
 test: .venv/.all
 	$(BIN)/pytest -n auto
+
+test-slow: .venv/.all
+	$(BIN)/pytest -m slow
 
 lint: .venv/.all
 	$(BIN)/ruff check .

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, dataclass_transform
 
 from provisor.api.fields import required
@@ -53,8 +53,7 @@ class Object:
                 cls._pv_nearby = dict(sys._getframe(1).f_locals)
 
         def __init__(self, **values):
-            for attr, value in values.items():
-                setattr(self, attr, value)
+            assign(self, values)
             fields = declarations(type(self))
             missing = [a for a, field in fields.items() if field.spec.kind == "required" and a not in values]
             if missing:
@@ -100,6 +99,12 @@ def as_dict(instance: Object) -> dict[str, Any]:
     """The fields of an object by name, with `pv.UNKNOWN` for those that are not known."""
     fields = declarations(type(instance))
     return {attr: _peek(instance, attr) for attr, field in fields.items() if field.spec.kind != "internal"}
+
+
+def assign(instance: Object, values: Mapping[str, Any]) -> None:
+    """Assigns several fields by name, as from a database row or a JSON response."""
+    for attr, value in values.items():
+        setattr(instance, attr, value)
 
 
 def _peek(instance: Object, attr: str) -> Any:

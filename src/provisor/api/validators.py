@@ -83,8 +83,17 @@ def _is_text(node: Node) -> bool:
 
 def _range(low: Any, high: Any) -> str:
     if low is None or high is None:
-        return f"at most {high}" if low is None else f"at least {low}"
-    return f"exactly {low}" if low == high else f"between {low} and {high}"
+        return f"at most {_bound(high)}" if low is None else f"at least {_bound(low)}"
+    return f"exactly {_bound(low)}" if low == high else f"between {_bound(low)} and {_bound(high)}"
+
+
+def _bound(value: Any) -> str:
+    if isinstance(value, int | float):
+        return str(value)
+    from provisor.schema.formats import standard_scalar
+
+    scalar = standard_scalar(type(value))
+    return str(value if scalar is None else scalar.dump(value))
 
 
 def _within(value: Any, low: Any, high: Any) -> bool:

@@ -163,6 +163,28 @@ class Waits:
         finally:
             lock.release()
 
+    @contextmanager
+    def on_cancel(self, cancel: Callable[[], object]) -> Iterator[None]:
+        """While inside, an interrupt or the timeout calls `cancel` on another thread, to end a blocking call."""
+        clock, limit = self._clock, self._clock.remaining()
+        timer = threading.Timer(limit or 0, cancel)
+
+        def at_once() -> None:
+            threading.Thread(target=cancel, daemon=True).start()
+
+        clock.stop.listeners.add(at_once)
+        try:
+            clock.check()
+            if limit is not None:
+                timer.start()
+            yield
+        except Exception:
+            clock.check()  # Report the cause, not how the client took it.
+            raise
+        finally:
+            timer.cancel()
+            clock.stop.listeners.discard(at_once)
+
 
 class AsyncWaits:
     """The same waits for `async def` handlers, which are cancelled the way asyncio does it."""

@@ -50,7 +50,7 @@ class Catalog:
         self._index: Mapping[str, str] = index or {}
         self._found: dict[Key, Any] = {}
         self._built: dict[Key, Any] = {}
-        self._clashes: list[str] = []
+        self._problems: list[str] = []
         self.modules: dict[Key, str] = {}
         self._lock = threading.RLock()
 
@@ -87,8 +87,6 @@ class Catalog:
         with self._lock:
             for source in self._sources:
                 self._add_source(_imported(source), deep=True)
-            if self._clashes:
-                raise SchemaError(self._clashes)
             return sorted(self._found)
 
     def everything(self) -> list[Any]:
@@ -100,8 +98,8 @@ class Catalog:
                 definitions.append(self._build(key))
             except SchemaError as error:
                 problems += error.problems
-        if problems:
-            raise SchemaError(problems)
+        if problems or self._problems:
+            raise SchemaError([*self._problems, *problems])
         return definitions
 
     def _build(self, key: Key) -> Any:
@@ -170,10 +168,11 @@ class Catalog:
 
     def _add_source(self, source: Any, deep: bool) -> None:
         if not isinstance(source, ModuleType):
-            if not _is_component(source):
+            if _is_component(source):
+                self._add(source, None)
+            else:
                 hint = "Give components, functions marked @pv.function, or modules that hold them."
-                raise SchemaError([f"pv.Plugin: {source!r} is not a component. {hint}"])
-            self._add(source, None)
+                self._problems.append(f"pv.Plugin: {source!r} is not a component. {hint}")
             return
         for attr, value in list(vars(source).items()):
             if not attr.startswith("_") and _is_component(value) and _belongs(value, source):
@@ -191,7 +190,7 @@ class Catalog:
         first = self._found.setdefault(key, target)
         if first is not target:
             names = " and ".join(getattr(one, "__name__", "pv.data_source(...)") for one in (first, target))
-            self._clashes.append(f'{names} are both the {key[0]} {key[1]}. Give one another name="...".')
+            self._problems.append(f'{names} are both the {key[0]} {key[1]}. Give one another name="...".')
         elif module is not None:
             self.modules[key] = module
 

@@ -26,7 +26,7 @@ _NEEDS = {
     "list resource": "search",
 }
 _META_ARGUMENTS = {"count", "for_each", "depends_on", "lifecycle", "locals", "_"}
-_TAKEN_NAMES = {
+TAKEN_NAMES = {
     "provider": _META_ARGUMENTS | {"alias", "version", "source"},
     "resource": _META_ARGUMENTS | {"provider", "connection", "provisioner"},
     "data source": _META_ARGUMENTS | {"provider"},
@@ -50,10 +50,15 @@ class Definition:
         self.identity_version: int = options.get("identity_version", 0)
         self.handlers = {name for name in cls._pv_reserved if callable(getattr(cls, name, None))}
         self.timeouts = {} if struct else self._declare_timeouts(options.get("timeouts"))
-        self.struct = struct or build_struct(cls)
+        try:
+            self.struct = struct or build_struct(cls)
+        except SchemaError as error:
+            raise SchemaError([*error.problems, *self._class_problems()]) from None
         self.identity = tuple(field for field in self.struct.fields if field.identity and kind == "resource")
-        if struct is None and (problems := [*self._problems(), *checks.path_problems([self.struct])]):
-            raise SchemaError(problems)
+        if struct is None:
+            problems = [*self._class_problems(), *self._field_problems(), *checks.path_problems([self.struct])]
+            if problems:
+                raise SchemaError(problems)
 
     @cached_property
     def identity_struct(self) -> Struct:
@@ -108,8 +113,8 @@ class Definition:
         self.cls.timeouts = Accessor("timeouts", spec)
         return defaults
 
-    def _problems(self) -> Iterator[str]:
-        label, needed = self.struct.label, _NEEDS.get(self.kind)
+    def _class_problems(self) -> Iterator[str]:
+        label, needed = self.cls.__name__, _NEEDS.get(self.kind)
         if needed is not None and needed not in self.handlers:
             yield f"{label}: every {self.kind} needs a {needed} method. Add: def {needed}(self, ctx): ..."
         if self.kind == "resource" and "read" in self.handlers and "delete" not in self.handlers:
@@ -120,8 +125,10 @@ class Definition:
             keyword = "version" if what == "state" else "identity_version"
             if what != "move" and version >= getattr(self, keyword):
                 yield f"{label}: the upgrade from {version} would never run. Give the class {keyword}={version + 1}."
+
+    def _field_problems(self) -> Iterator[str]:
         for field in self.struct.fields:
-            if field.name in _TAKEN_NAMES.get(self.kind, ()):
+            if field.name in TAKEN_NAMES.get(self.kind, ()):
                 yield f'{field.label}: Terraform reserves "{field.name}" in a {self.kind} block. Choose another name.'
             if self.kind != "resource" and (field.replace or field.modifiers or field.volatile or field.derived_from):
                 yield f"{field.label}: only resources have plans. Remove replace, modifiers, volatile or derived_from."
@@ -173,7 +180,9 @@ def _twin(field: Field, kind: Any, node: Any, *kept: str) -> Field:
 
 
 def _lookup_field(field: Field) -> Field:
-    twin = _twin(field, "optional" if field.kind == "optional" else "required", field.node, "default")
+    twin = _twin(
+        field, "optional" if field.kind == "optional" else "required", field.node, "default", "default_is_function"
+    )
     twin.validators = tuple(filter(callable, field.validators))
     return twin
 

@@ -36,7 +36,7 @@ def field_key(field: Field, value: Any, loose: bool = False, ignored: Ignored = 
         return None
     if field.equal is not None:
         try:
-            return Compared(load(field.node, value), field.equal)
+            return _compared(field, Compared(load(field.node, value), field.equal))
         except (UnknownError, ValueError):
             pass
     if field.node is TEXT:
@@ -44,6 +44,14 @@ def field_key(field: Field, value: Any, loose: bool = False, ignored: Ignored = 
         return text
     key = node_key(field.node, value, loose, ignored)
     if loose and isinstance(field.node, Struct) and type(key) is tuple and all(part is None for part in key):
+        return None
+    return key
+
+
+def _compared(field: Field, key: Compared) -> Hashable:
+    """What `equal=` finds equal to an empty collection is null too, or equivalence would not be transitive."""
+    node = field.node
+    if field.empty_is_null and isinstance(node, Collection) and key.equal(key.value, load(node, node.empty())):
         return None
     return key
 

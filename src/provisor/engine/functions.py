@@ -3,7 +3,6 @@
 from typing import Any
 
 from provisor.api.errors import Error
-from provisor.api.validators import each
 from provisor.engine.calls import Call
 from provisor.engine.proposal import with_defaults
 from provisor.engine.results import storable_value
@@ -62,10 +61,8 @@ class Function:
         if self.variadic is None:
             return []
         one = self.variadic
-        node = Collection("list", one.node, one.nullable, list, True)
-        rest = Field(self.name, one.attr, one.name, "required", node, False)
-        rest.validators = (each(*one.validators),) if one.validators else ()
-        return [rest]
+        node = Collection("list", one.node, one.nullable, list, True, one.validators)
+        return [Field(self.name, one.attr, one.name, "required", node, False)]
 
     def parameter_at(self, index: int) -> Field:
         field = self.parameters[index] if index < len(self.parameters) else self.variadic

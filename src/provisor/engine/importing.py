@@ -33,7 +33,8 @@ def import_state(call: Call, resource: Definition, id: str, identity: State | No
     """The little state that `read` needs to find the object."""
     struct = resource.struct
     state = struct.empty()
-    call.private.entries[IMPORTED] = True
+    filled = [field.attr for field in resource.identity]
+    call.private.entries[IMPORTED] = {"filled": filled}
     if call.defer_to_provider():
         return state
     scope = Scope(struct, state)
@@ -46,6 +47,7 @@ def import_state(call: Call, resource: Definition, id: str, identity: State | No
         except Defer as deferral:
             call.defer(deferral)
             return state
+        filled += [attr for attr in vars(instance) if attr in struct.by_attr]
         return Settling().object(struct, collect(call, struct, instance, "import_id"), state)
     return None
 
@@ -77,10 +79,10 @@ def _parse_id(resource: Definition, id: str) -> State:
         raise Error(f"{resource.name} cannot be imported", fix)
     texts = id.split(SEPARATOR, len(fields) - 1)
     advice = f'Expected an id of the form {id_format(resource)}, got "{id}".'
-    if len(texts) != len(fields):
+    if not all(map(is_optional_for_import, fields[len(texts) :])):
         raise Error("Invalid import id", advice)
     try:
-        return {f.name: from_text(f.node, text) for f, text in zip(fields, texts, strict=True) if text}
+        return {f.name: from_text(f.node, text) for f, text in zip(fields, texts, strict=False) if text}
     except ValueError as error:
         raise Error("Invalid import id", f"{advice[:-1]}: {error}.") from None
 

@@ -98,4 +98,6 @@ def move_state(
 
 
 def _is_provider(address: str, wanted: str | None) -> bool:
+    if wanted is not None and "/" not in address:  # OpenTofu sends the bare name.
+        wanted = wanted.rpartition("/")[2]
     return wanted is None or f"/{address}".lower().endswith(f"/{wanted}".lower())

@@ -38,6 +38,9 @@ def pair(
     """Maps indexes of `wanted` to indexes of `available`. Each pass tries what is left, ignoring more."""
     if isinstance(node, Struct) and node.keys:
         passes = [frozenset(node.fields).difference(node.keys)]
+    elif isinstance(node, Struct) and _fit_in_order(node, wanted, available, passes[0], loose):
+        # Where several pairings would do, an unchanged list must get the one that changes nothing.
+        return {at: at for at in range(len(wanted))}
     pairs: Pairs = {}
     for ignored in dict.fromkeys(passes):
         taken = set(pairs.values())
@@ -89,7 +92,7 @@ def _candidates(
             _sort_fields(node, item, ignored, open_, given)
         by_open_fields.setdefault(frozenset(open_), []).append((at, not open_.isdisjoint(given)))
     candidates = {}
-    for open_fields in sorted(by_open_fields, key=len):
+    for open_fields in sorted(by_open_fields, key=_breadth):
         mask = ignored | open_fields
         index: dict[Hashable, list[int]] = {}
         for at, item in available.items():
@@ -100,6 +103,10 @@ def _candidates(
                 found = [other for other in found if _fits(node, wanted[at], available[other], ignored, loose)]
             candidates[at] = found
     return candidates
+
+
+def _breadth(fields: Ignored) -> int:
+    return sum(1 + len(field.nested.descendants if field.nested else ()) for field in fields)
 
 
 def _sort_fields(struct: Struct, value: dict[str, Any], ignored: Ignored, open_: set[Field], given: set[Field]) -> None:
@@ -114,6 +121,12 @@ def _sort_fields(struct: Struct, value: dict[str, Any], ignored: Ignored, open_:
         if field.nested is not None:
             for inner in objects_in(field, item):
                 _sort_fields(field.nested, inner, ignored, open_, given)
+
+
+def _fit_in_order(node: Node, wanted: Sequence[Any], others: Sequence[Any], ignored: Ignored, loose: bool) -> bool:
+    if len(wanted) != len(others):
+        return False
+    return all(_fits(node, item, other, ignored, loose) for item, other in zip(wanted, others, strict=True))
 
 
 def _fits(node: Node, wanted: Any, other: Any, ignored: Ignored, loose: bool) -> bool:

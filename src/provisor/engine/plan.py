@@ -34,6 +34,7 @@ def has_hooks(resource: Definition) -> bool:
 def plan(call: Call, resource: Definition, config: State | None, prior: State | None) -> Plan:
     struct = resource.struct
     call.holds(struct, config, prior)
+    call.session.unplanned[resource.name].planned(prior, call.private)
     if config is None:
         if prior is not None and not call.defer_to_provider():
             call.destroying = True
@@ -69,7 +70,7 @@ def adopted_prior(call: Call, resource: Definition, planned: State, prior: State
     unfilled = call.private.entries.get(UNFILLED)
     if not unfilled:
         return prior, []
-    return adopt(resource.struct, planned, prior, unfilled, "update" not in resource.handlers)
+    return adopt(resource.struct, planned, prior, unfilled["fields"], "update" not in resource.handlers)
 
 
 def _run_hooks(call: Call, resource: Definition, scope: Scope) -> State:

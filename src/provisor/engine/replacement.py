@@ -40,7 +40,11 @@ def _condition(field: Field, new: Any, old: Any) -> bool:
     if not callable(field.replace):
         return True
     try:
-        return bool(field.replace(load_field(field, old), load_field(field, new)))
+        before, after = load_field(field, old), load_field(field, new)
+        # The field's object came or went. The condition is promised values of the annotated type.
+        if not field.nullable and (before is None or after is None):
+            return False
+        return bool(field.replace(before, after))
     except UnknownError:
         return True
 

@@ -4,11 +4,12 @@ from typing import Any
 
 from provisor.api.context import Context
 from provisor.api.errors import Defer, Gone
+from provisor.engine import tainted
 from provisor.engine.calls import Call
 from provisor.engine.definitions import Definition
 from provisor.engine.display import show
 from provisor.engine.equivalence import changed_fields, equivalent, path_changed
-from provisor.engine.pairing import pair
+from provisor.engine.pairing import is_unreadable, pair
 from provisor.engine.plan import UNFILLED, adopted_prior
 from provisor.engine.proposal import is_unstable, with_defaults
 from provisor.engine.results import Settling, State, collect, result
@@ -18,7 +19,7 @@ from provisor.schema.tree import Field, Struct, map_objects, object_at
 from provisor.values.unknown import UNSET, Unknown
 
 IMPORTED = "imported"
-"""The private entry that tells `read` that it follows an import."""
+"""The private entry that tells `read` that it follows an import, and which fields that has filled."""
 
 
 def run_handler(call: Call, definition: Definition, name: str, scope: Scope, instance: Any, *more: Any) -> None:
@@ -33,6 +34,7 @@ def apply(
     call: Call, resource: Definition, config: State | None, planned: State | None, prior: State | None
 ) -> State | None:
     call.holds(resource.struct, config, planned, prior)
+    tainted.unpack(call.private, prior)
     if planned is None:
         return prior and _delete(call, resource, prior)
     if prior is None:
@@ -137,7 +139,7 @@ def read(call: Call, resource: Definition, prior: State) -> State | None:
     call.holds(struct, prior)
     if call.defer_to_provider():
         return prior
-    imported = call.private.entries.pop(IMPORTED, False)
+    imported = call.private.entries.pop(IMPORTED, None)
     scope = Scope(struct, prior)
     instance = call.bind(struct, prior)
     with call.guard(f"{struct.label}.read", scope):
@@ -151,25 +153,26 @@ def read(call: Call, resource: Definition, prior: State) -> State | None:
             return prior
         value = collect(call, struct, instance, "read")
         if imported:
-            return _first_state(call, struct, instance, value, prior)
+            return _first_state(call, struct, {*imported["filled"], *vars(instance)}, value, prior)
         state = Settling(reading=True).object(struct, value, prior)
         _check_identity(call, resource, state, prior)
+        call.session.unplanned[resource.name].read(state, call.private)
         return state
     return prior
 
 
-def _first_state(call: Call, struct: Struct, instance: Any, value: State, given: State) -> State:
+def _first_state(call: Call, struct: Struct, filled: set[str], value: State, given: State) -> State:
     """After an import, what `read` did not fill takes its default and is noted for adoption."""
     unfilled = [
         field
         for field in struct.fields
-        if given[field.name] == field.absent() and (field.attr not in vars(instance) or not field.read_back)
+        if given[field.name] == field.absent() and (field.attr not in filled or not field.read_back)
     ]
     value = value | {field.name: field.default for field in unfilled if field.default is not None}
     expected = {name: UNSET if item in (None, []) else item for name, item in given.items()}
     names = [field.name for field in unfilled if field.kind != "computed" and not field.write_only]
-    hidden = any(not field.read_back for field in struct.descendants)
-    call.private.entries[UNFILLED] = names or [""] * hidden
+    if names or struct.having(is_unreadable):
+        call.private.entries[UNFILLED] = {"fields": names}
     return Settling(reading=True).object(struct, value, expected)
 
 

@@ -57,16 +57,11 @@ class Settling:
         if not field.read_back or field.inert or isinstance(new, Unknown):
             new = old
         if field.nested is None or field.equal is not None:
-            if new is old or self._same(field, new, old):
+            if new is old or equivalent(field, new, old, loose=True):
                 return old
         elif (not new or not old) and self._vacant(field, new) and self._vacant(field, old):
             new = old
         return self.value(field, field.node, new, old, path)
-
-    def _same(self, field: Field, new: Any, old: Any) -> bool:
-        if type(new) is float and old is not None and float(Decimal(old)) == new:
-            return True  # The nearest double is all that such an API can return.
-        return equivalent(field, new, old, loose=True)
 
     def _vacant(self, field: Field, value: Any) -> bool:
         """Whether a nested value is null, empty, or an object that holds nothing."""
@@ -77,7 +72,7 @@ class Settling:
 
     def _fresh(self, field: Field, new: Any, path: Path) -> Any:
         """A value with nothing to compare it with takes the form that an ordinary config would have."""
-        if self.reading and not field.read_back:
+        if not field.read_back and (self.reading or not field.computed):
             return None if field.default is None else self.value(field, field.node, field.default, UNSET, path)
         if new is None or isinstance(new, Unknown):
             if not field.nullable and isinstance(field.node, Collection):
@@ -151,6 +146,8 @@ class Settling:
 
 
 def _alike(node: Node, new: Any, old: Any) -> bool:
+    if type(new) is float and old is not None:
+        return bool(float(Decimal(old)) == new)  # The nearest double is all that such an API can return.
     return node is not TEXT and node_key(node, new, True) == node_key(node, old, True)
 
 

@@ -1,10 +1,12 @@
 """What the calls on one connection share."""
 
+from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from typing import Any, Protocol
 
 from provisor.api.errors import Error
 from provisor.api.waiting import Stop
+from provisor.engine.tainted import Unplanned
 from provisor.values.unknown import UnknownError
 
 
@@ -31,6 +33,7 @@ class Session:
         """The provider's fields that were unknown when it was configured."""
         self.leases: dict[bytes, Any] = {}
         """The open ephemeral resources."""
+        self.unplanned: defaultdict[str, Unplanned] = defaultdict(Unplanned)
 
     def provider(self) -> Any:
         if self.configured:

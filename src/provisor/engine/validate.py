@@ -1,6 +1,6 @@
 """Checks a configuration. Whatever is unknown passes for now, and every error comes in one run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from provisor.api.context import Context
@@ -13,14 +13,15 @@ from provisor.engine.equivalence import field_key, node_key
 from provisor.engine.proposal import with_defaults
 from provisor.schema.expressions import Scope
 from provisor.schema.objects import bind, load
-from provisor.schema.tree import Collection, Field, Node, Scalar, Struct, object_at, parts, positions
-from provisor.values.paths import BadValue, Path, format_path
+from provisor.schema.tree import Collection, Field, Node, Scalar, Struct, parts
+from provisor.values.paths import BadValue, Path, Step, format_path
 from provisor.values.types import bare
 from provisor.values.unknown import UNKNOWN, Unknown, UnknownError, holds_unknown
 
 
 def _runs_author_code(field: Field) -> bool:
-    return _has_own_checks(field.validators) or (field.nested is not None and _has_hook(field.nested))
+    validators = field.validators + getattr(field.node, "validators", ())
+    return _has_own_checks(validators) or (field.nested is not None and _has_hook(field.nested))
 
 
 def _has_own_checks(validators: tuple[Any, ...]) -> bool:
@@ -84,13 +85,15 @@ class _Validation:
         if field.deprecated:
             advice = field.deprecated if isinstance(field.deprecated, str) else ""
             call.warn(f"{format_path(path)} is deprecated", advice, path)
-        before = len(call.diagnostics)
-        value = scope.value[field.name]
-        self._value(scope, field.node, wrote, value, path)
-        if field.validators:
-            self._validators(scope, field, value, path, clean=len(call.diagnostics) == before)
+        self._value(scope, field.node, wrote, scope.value[field.name], path, field.validators)
 
-    def _value(self, scope: Scope, node: Node, wrote: Any, value: Any, path: Path) -> None:
+    def _value(self, scope: Scope, node: Node, wrote: Any, value: Any, path: Path, validators: Sequence[Any]) -> None:
+        before = len(self.call.diagnostics)
+        self._shape(scope, node, wrote, value, path)
+        if validators and not (isinstance(node, Scalar) and len(self.call.diagnostics) > before):
+            self._validators(scope, node, value, path, validators)
+
+    def _shape(self, scope: Scope, node: Node, wrote: Any, value: Any, path: Path) -> None:
         if isinstance(node, Scalar):
             if not node.literal:
                 self._scalar(node, wrote, path)
@@ -99,14 +102,15 @@ class _Validation:
             self.object(Scope(node, value, wrote, None, scope, path))
             return
         if isinstance(node, Collection):
-            if node.literal and (node.nullable or None not in (wrote.values() if node.kind == "map" else wrote)):
+            items = wrote.values() if node.kind == "map" else wrote
+            if node.literal and not node.validators and (node.nullable or None not in items):
                 return
-            self._duplicates(node, value, path)
+            self._duplicates(node, wrote, path)
         for step, inner, item, nullable in parts(node, wrote):
             if item is None and not nullable:
                 self._invalid(path, Problem("must not be null", None, (step,)))
             elif item is not None and not isinstance(item, Unknown):
-                self._value(scope, inner, item, value[step], (*path, step))
+                self._value(scope, inner, item, value[step], (*path, step), _part_validators(node, step))
 
     def _scalar(self, node: Scalar, wrote: Any, path: Path) -> None:
         try:
@@ -123,8 +127,10 @@ class _Validation:
         if node.literal or not (keys or node.kind == "set"):
             return
         seen: dict[Any, int] = {}
-        for at, item in positions(value):
-            keyed = keys and object_at(value, at) is not None
+        for at, item in enumerate(value):
+            if isinstance(element, Struct) and isinstance(item, dict):
+                item = with_defaults(element, item)
+            keyed = keys and isinstance(item, dict)
             subject = [item[key.name] for key in keys] if keyed else item
             if holds_unknown(subject):
                 continue
@@ -135,16 +141,15 @@ class _Validation:
                 twice = f"two elements with the key {shown}" if keyed else f"two elements equivalent to {shown}"
                 self.call.error("Duplicate element", f"{where} has {twice}. Remove one.", (*path, node.step(at)))
 
-    def _validators(self, scope: Scope, field: Field, value: Any, path: Path, clean: bool) -> None:
-        for validator in field.validators:
+    def _validators(self, scope: Scope, node: Node, value: Any, path: Path, validators: Sequence[Any]) -> None:
+        try:
+            subject = load(node, value)
+        except (UnknownError, ValueError):
+            return  # Not known yet, or already reported.
+        for validator in validators:
             if not isinstance(validator, Rule):
-                with self.call.guard(f"A validator of {field.label}", scope, path):
-                    try:
-                        subject = load(field.node, value)
-                    except (UnknownError, ValueError):
-                        return  # Not known yet, or already reported.
-                    if clean or not isinstance(field.node, Scalar):
-                        self._check(validator, subject, path)
+                with self.call.guard(f"A validator in {scope.struct.label}", scope, path):
+                    self._check(validator, subject, path)
 
     def _check(self, validator: Any, subject: Any, path: Path) -> None:
         try:
@@ -178,6 +183,12 @@ class _Validation:
         self.call.error(
             "Invalid value", f"{where or self.root.label}{separator}{problem.reason.rstrip('.')}{got}.", path
         )
+
+
+def _part_validators(node: Node, step: Step) -> Sequence[Any]:
+    if isinstance(node, Struct):
+        return node.by_name[str(step)].validators
+    return node.validators if isinstance(node, Collection) else ()
 
 
 def _has_validators(field: Field) -> bool:

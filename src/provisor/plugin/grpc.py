@@ -38,7 +38,7 @@ class Service(Protocol):
 
 class Connection:
     def __init__(self, channel: Channel, service: Service, workers: Workers, shutdown: Callable[[], None]) -> None:
-        self._channel, self._service, self._workers, self._shutdown = channel, service, workers, shutdown
+        self._channel, self.service, self._workers, self._shutdown = channel, service, workers, shutdown
         self._http = ngh2.Connection(ngh2.Role.SERVER)
         self._lock = threading.Lock()
         self._drained = threading.Condition(self._lock)
@@ -117,7 +117,7 @@ class Connection:
             self._shutdown()
             return
         try:
-            answer = self._service.handle(method, payload)
+            answer = self.service.handle(method, payload)
         except Exception as error:
             self._fail(stream, _INVALID_ARGUMENT, type(error).__name__)
             return

@@ -63,7 +63,7 @@ def serve(protocol: int, output: Output, new_service: Callable[[], Service], war
 
     def terminated(*_: object) -> None:
         """A CI job's SIGTERM reaches the group too, and core still wants the state so far."""
-        threading.Thread(target=server.interrupt if server.connected else leave).start()
+        threading.Thread(target=server.interrupt if server.has_core else leave).start()
 
     server = Server(listener, context, new_service, leave)
     for name in ("SIGTERM", "SIGHUP"):

@@ -14,7 +14,7 @@ from provisor.plugin.listener import Listener
 from provisor.plugin.workers import Workers
 
 if TYPE_CHECKING:
-    from provisor.plugin.grpc import Service
+    from provisor.plugin.grpc import Connection, Service
 
 _POLL_SECONDS = 0.25
 _GRACE_SECONDS = 2.0
@@ -37,12 +37,12 @@ class Server:
             shutdown,
         )
         self._workers = Workers()
-        self._services: dict[socket.socket, Service] = {}
+        self._connections: dict[socket.socket, Connection] = {}
         self._closed = False
 
     @property
-    def connected(self) -> bool:
-        return bool(self._services)
+    def has_core(self) -> bool:
+        return any(connection.is_core for connection in list(self._connections.values()))
 
     def run(self, wanted: Callable[[], bool] = lambda: True) -> None:
         """Serves until `close`, or until `wanted` says no."""
@@ -60,19 +60,19 @@ class Server:
                 return
             from provisor.plugin.grpc import Connection
 
-            service = self._services[peer] = self._new_service()
-            connection = Connection(channel, service, self._workers, self._shutdown)
+            connection = Connection(channel, self._new_service(), self._workers, self._shutdown)
+            self._connections[peer] = connection
             try:
                 connection.serve()
             finally:
-                del self._services[peer]
-                service.interrupt()
+                del self._connections[peer]
+                connection.service.interrupt()
         if connection.is_core:
             self._shutdown()
 
     def interrupt(self) -> None:
-        for service in list(self._services.values()):
-            service.interrupt()
+        for connection in list(self._connections.values()):
+            connection.service.interrupt()
 
     def close(self) -> None:
         """Cancels running handlers and gives them a moment to clean up."""
@@ -82,6 +82,6 @@ class Server:
         self._workers.finish(_GRACE_SECONDS)
 
     def disconnect(self) -> None:
-        for peer in list(self._services):
+        for peer in list(self._connections):
             with suppress(OSError):
                 peer.shutdown(socket.SHUT_RDWR)

@@ -114,15 +114,15 @@ class Resolver:
         raise ValueError(f"{getattr(origin, '__name__', origin)}[...] is not a supported type. {_SUPPORTED}")
 
     def _collection(self, kind: str, annotation: Any, factory: Any, ordered: bool) -> Collection:
-        element, nullable, _ = self.resolve(annotation)
-        if _holds_dynamic(element.type):
+        element, nullable, extras = self.resolve(annotation)
+        if holds_dynamic(element.type):
             raise ValueError(
                 f"pv.Dynamic cannot be inside a {kind}, whose elements must all have one type. "
                 "Make the whole field pv.Dynamic, or use pv.Json for the part that varies."
             )
         if factory in (set, frozenset) and not _hashable(element):
             raise ValueError("a Python set cannot hold these elements. Write pv.Set[...] instead of set[...].")
-        return Collection(kind, element, nullable, factory, ordered)
+        return Collection(kind, element, nullable, factory, ordered, tuple(filter(callable, extras)))
 
     def _class(self, cls: Any) -> Node:
         if not isinstance(cls, type) or cls is Any:
@@ -152,10 +152,10 @@ class Resolver:
         inner.text, inner.open_dicts = self.text, (*self.open_dicts, cls)
         fields = []
         for key, annotation in (own_annotations(cls) or cls.__annotations__).items():
-            node, nullable, _ = inner.resolve(annotation)
+            node, nullable, extras = inner.resolve(annotation)
             optional = key in cls.__optional_keys__ or get_origin(inner._evaluate(annotation)) is typing.NotRequired
             field = Field(cls.__name__, key, key, "optional" if optional else "required", node, nullable or optional)
-            field.empty_is_null = False
+            field.empty_is_null, field.validators = False, tuple(filter(callable, extras))
             fields.append(field)
         return Struct(cls.__name__, None, fields)
 
@@ -165,8 +165,8 @@ def _compiled(annotation: str) -> Any:
     return compile(annotation, "<annotation>", "eval")
 
 
-def _holds_dynamic(type_: Type) -> bool:
-    return type_.kind == "dynamic" or any(map(_holds_dynamic, type_.children))
+def holds_dynamic(type_: Type) -> bool:
+    return type_.kind == "dynamic" or any(map(holds_dynamic, type_.children))
 
 
 def _hashable(node: Node) -> bool:

@@ -63,8 +63,8 @@ def declarations(cls: Any) -> dict[str, Declaration]:
         return found
     annotated: dict[str, tuple[Any, type]] = {}
     for base in reversed(cls.__mro__):
-        annotated |= {a: (None, base) for a, v in vars(base).items() if isinstance(v, Spec) and a not in annotated}
         annotated |= {attr: (annotation, base) for attr, annotation in own_annotations(base).items()}
+        annotated |= {a: (None, base) for a, v in vars(base).items() if isinstance(v, Spec) and a not in annotated}
     found = {
         attr: Declaration(_spec(cls, attr), annotation, owner)
         for attr, (annotation, owner) in annotated.items()

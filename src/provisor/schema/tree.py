@@ -52,8 +52,18 @@ class Scalar:
 
 
 class Collection:
-    def __init__(self, kind: str, element: Node, nullable: bool, factory: Convert, ordered: bool) -> None:
+    def __init__(
+        self,
+        kind: str,
+        element: Node,
+        nullable: bool,
+        factory: Convert,
+        ordered: bool,
+        validators: tuple[Any, ...] = (),
+    ) -> None:
         self.kind, self.element, self.factory, self.ordered = kind, element, factory, ordered
+        self.validators = validators
+        """Those of each element, from its `Annotated` type."""
         self.nullable = nullable
         """Whether an element may be null."""
         self.type: Type = Type(kind, (element.type,))

@@ -64,7 +64,8 @@ class Result:
 
     @property
     def _changes(self) -> dict[str, Any]:
-        return {entry["address"]: entry["change"] for entry in self.plan.get("resource_changes", ())}
+        entries = self.plan.get("resource_changes", ())  # OpenTofu lists opening an ephemeral resource too.
+        return {entry["address"]: entry["change"] for entry in entries if entry["mode"] != "ephemeral"}
 
     @property
     def actions(self) -> dict[str, str]:

@@ -26,7 +26,7 @@ def instances(path: Path, exact: bool = False) -> Iterator[tuple[str, str, dict[
 
 def read_state(result: Result, path: Path) -> None:
     for address, _, instance in instances(path):
-        result.state[address] = instance["attributes"]
+        result.state[address] = instance.get("attributes", {})
         if instance.get("status") == "tainted":
             result.tainted.add(address)
         if "identity" in instance:
