@@ -6,7 +6,7 @@ import lief
 
 lief.logging.disable()
 
-_MAGIC = {b"\x7fELF": "linux", b"\xcf\xfa\xed\xfe": "darwin", b"\xca\xfe\xba\xbe": "darwin", b"MZ\x90\x00": "windows"}
+_MAGIC = {b"\x7fELF": "linux", b"\xcf\xfa\xed\xfe": "darwin", b"\xca\xfe\xba\xbe": "darwin", b"MZ": "windows"}
 _ARCHITECTURES = {lief.Header.ARCHITECTURES.X86_64: "amd64", lief.Header.ARCHITECTURES.ARM64: "arm64"}
 _SECTION_TABLE_FIELDS = (slice(0x28, 0x30), slice(0x3C, 0x40))  # In a 64-bit ELF header.
 
@@ -14,7 +14,8 @@ _SECTION_TABLE_FIELDS = (slice(0x28, 0x30), slice(0x3C, 0x40))  # In a 64-bit EL
 def system_of(path: Path) -> str | None:
     """The operating system whose format the file has, or None if it is no binary."""
     with path.open("rb") as file:
-        return _MAGIC.get(file.read(4))
+        start = file.read(4)
+    return next((system for magic, system in _MAGIC.items() if start.startswith(magic)), None)
 
 
 def platform_of(path: Path) -> str | None:

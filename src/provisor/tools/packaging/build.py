@@ -39,6 +39,8 @@ def build(
         raise ToolError("A light package bundles no Python, so it takes no runtime.")
     given = _by_platform(runtimes)
     targets = [find_platform(name) for name in dict.fromkeys(platforms or given or PLATFORMS)]
+    if unused := sorted(given.keys() - map(str, targets)):
+        raise ToolError(f"{given[unused[0]].home} is for {unused[0]}, which is not being built.")
     python = _python_version(python, list(given.values()))
     if signing_key is not None:
         signing.require_key(signing_key)

@@ -57,7 +57,7 @@ def write_launcher(path: Path, platform: Platform, version: str, runtime: Runtim
 
 def _windows_launcher(runtime: Runtime | None) -> bytes:
     """The one that pip makes for scripts: a stub, a command line and a zip. Its Python dies with it."""
-    python = f"<launcher_dir>\\python\\{runtime.executable}" if runtime else "/usr/bin/env python.exe"
+    python = f"<launcher_dir>\\python\\{runtime.executable}" if runtime else "/usr/bin/env python"
     main = BytesIO()
     with ZipFile(main, "w") as archive:
         entry = ZipInfo("__main__.py")

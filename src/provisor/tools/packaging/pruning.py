@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from provisor.tools.packaging import binaries
@@ -10,10 +11,10 @@ from provisor.tools.packaging.bytecode import compile_in_place
 from provisor.tools.packaging.runtimes import Runtime
 
 # Terminals, windows, Python's own tests and tools for installing and compiling.
-_UNUSED_MODULES = shutil.ignore_patterns(
+_UNUSED_MODULES = (
     *("curses", "_curses*", "readline.*", "idlelib", "tkinter", "_tkinter*", "turtle*"),
     *("test", "tests", "_test*", "_ctypes_test*", "xx*", "_xxtestfuzz*"),
-    *("ensurepip", "venv", "lib2to3", "distutils", "pydoc_data", "config-3*"),
+    *("ensurepip", "venv", "lib2to3", "pydoc_data", "config-3*"),
     *("__pycache__", "site-packages", "lib-dynload", "*.dll", "*.pdb", "*.ico", "*.cat"),
 )
 _CONDA_BUILD_PREFIX = re.compile(rb"/[\w./-]+_placehold\w*")
@@ -22,16 +23,7 @@ _LIBRARY_FOLDERS = ("lib", ".", "DLLs", "Library/bin")
 
 def copy_runtime(runtime: Runtime, target: Path) -> None:
     """The interpreter and its extension modules."""
-    extensions = runtime.home / runtime.extensions
-    (target / runtime.extensions).mkdir(parents=True)
-    if extensions.is_dir():
-        shutil.copytree(
-            extensions,
-            target / runtime.extensions,
-            ignore=_UNUSED_MODULES,
-            copy_function=shutil.copyfile,
-            dirs_exist_ok=True,
-        )
+    _copy_modules(runtime.home / runtime.extensions, target / runtime.extensions)
     # A zip holds no empty folder, and without this one Python cannot find its way.
     (target / runtime.extensions / ".keep").touch()
     (target / runtime.executable).parent.mkdir(exist_ok=True)
@@ -40,7 +32,7 @@ def copy_runtime(runtime: Runtime, target: Path) -> None:
 
 def zip_stdlib(runtime: Runtime, target: Path, interpreter: Path, scratch: Path) -> None:
     """Bytecode alone, in one file: hashing hundreds of small ones is slow."""
-    shutil.copytree(runtime.home / runtime.stdlib, scratch, ignore=_UNUSED_MODULES, copy_function=shutil.copyfile)
+    _copy_modules(runtime.home / runtime.stdlib, scratch)
     for settings in scratch.glob("_sysconfigdata*.py"):  # So that `zoneinfo` finds the system's zones.
         settings.write_bytes(_CONDA_BUILD_PREFIX.sub(b"/usr", settings.read_bytes()))
     compile_in_place(scratch, interpreter, sourceless=True)
@@ -66,3 +58,11 @@ def copy_libraries(runtime: Runtime, target: Path) -> set[Path]:
                 pending.append(shutil.copyfile(library, copy))
                 used.add(root)
     return used
+
+
+def _copy_modules(source: Path, target: Path) -> None:
+    """Unlike `copytree`, this keeps no modes: the runtime may be read-only."""
+    target.mkdir(parents=True, exist_ok=True)
+    for path in source.glob("*"):
+        if not any(fnmatchcase(path.name, pattern) for pattern in _UNUSED_MODULES):
+            (_copy_modules if path.is_dir() else shutil.copyfile)(path, target / path.name)

@@ -36,6 +36,7 @@ def serve(entry_point: str, packages: str, python_version: str) -> None:
         )  # The CLI shows stdout.
         sys.exit(1)
     here = os.path.dirname(os.path.abspath(__file__))
+    site.setquit()  # Some libraries call the builtin `exit`.
     site.addsitedir(os.path.join(here, packages))
     module, _, attributes = entry_point.partition(":")
     __import__(module)

@@ -1,14 +1,17 @@
 """Builds the project's wheel, and installs it with its dependencies for any platform."""
 
 import shutil
+import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import parse_wheel_filename
 from packaging.version import Version
 from uv import find_uv_bin
 
+from provisor.tools.errors import ToolError
 from provisor.tools.packaging.framework import copy_framework, framework_requirements
 from provisor.tools.packaging.platforms import Platform
 from provisor.tools.packaging.programs import run
@@ -23,12 +26,14 @@ class Wheel:
     project: Project
     path: Path
     interpreter: Path
+    source_dependencies: list[str]
 
     @classmethod
     def build(cls, project: Project, interpreter: Path, folder: Path) -> Self:
-        command = [find_uv_bin(), "build", "--quiet", "--wheel", "--python", str(interpreter), "--out-dir", str(folder)]
+        source_dependencies = _source_dependencies(project)
+        command = [find_uv_bin(), "build", "--wheel", "--python", str(interpreter), "--out-dir", str(folder)]
         run(command, f"Could not build a wheel of {project.root}.", project.root)
-        return cls(project, next(folder.glob("*.whl")), interpreter)
+        return cls(project, next(folder.glob("*.whl")), interpreter, source_dependencies)
 
     @property
     def version(self) -> Version:
@@ -42,10 +47,13 @@ class Wheel:
             *(find_uv_bin(), "pip", "install", "--quiet", "--python", self.interpreter, "--target", target),
             *(("--python-platform", platform.uv_target) if platform else ()),
             *("--only-binary", ":all:", "--no-editable", "--link-mode", "copy", "--excludes", excluded),
-            # The file is named too, because a wheel does not say where [tool.uv.sources] gets a dependency.
-            *("--requirements", "pyproject.toml", self.path),
+            self.path,
             *framework_requirements(),
         ]
+        if "dependencies" in self.project.metadata:  # A wheel does not say where [tool.uv.sources] gets them.
+            command += ["--requirements", "pyproject.toml"]
+        for name in self.source_dependencies:
+            command += ["--no-binary", name, "--refresh-package", name]  # uv's cache misses edits to a folder.
         run(command, f"Could not get a wheel of every dependency for {platform or 'this machine'}.", self.project.root)
         for scripts in ("bin", "Scripts"):
             shutil.rmtree(target / scripts, ignore_errors=True)
@@ -53,3 +61,16 @@ class Wheel:
             for path in target.glob(pattern):
                 path.unlink()
         copy_framework(target)
+
+
+def _source_dependencies(project: Project) -> list[str]:
+    """Those that the project takes from a folder, a repository or an archive. Their wheels are built here."""
+    document = tomllib.loads((project.root / "pyproject.toml").read_text("utf-8-sig"))
+    try:
+        places = [(each.name, each.url) for each in map(Requirement, project.metadata.get("dependencies", []))]
+    except (InvalidRequirement, TypeError) as error:
+        raise ToolError(f"{project.root / 'pyproject.toml'} has a dependency that is not valid: {error}") from None
+    for name, given in document.get("tool", {}).get("uv", {}).get("sources", {}).items():
+        for source in given if isinstance(given, list) else [given]:
+            places += [(name, str(source[key])) for key in ("path", "git", "url", "workspace") if key in source]
+    return [name for name, place in places if place and ".whl" not in place]
