@@ -26,7 +26,8 @@ def describe(definition: Definition | Function, protocols: tuple[int, ...]) -> I
     if isinstance(definition, Function):
         yield f"function {signature(definition)}{deprecated}"
         return
-    yield f"{definition.kind} {definition.name}{f' (version {definition.version})' * bool(definition.version)}{deprecated}"
+    version = f" (version {definition.version})" * bool(definition.version)
+    yield f"{definition.kind} {definition.name}{version}{deprecated}"
     rows = list(_rows(definition.struct, definition.kind, protocols, "  "))
     name_width = max((len(row.indent + row.name) for row in rows), default=0)
     type_width = min(30, max((len(row.type) for row in rows), default=0))

@@ -11,7 +11,16 @@ _CODE_BLOCK = re.compile(
     re.MULTILINE,
 )
 _KEPT_OR_UNSAFE = re.compile(
-    r"(?P<kept>\\[!-/:-@\[-`{-~]|(?P<ticks>`++).*?[^`](?P=ticks)(?!`)|<https?://[^\s<>`]+>)|`+|<|\](?=:)|\\$"
+    r"""
+    (?P<kept>
+        \\[!-/:-@\[-`{-~]                                # an escape
+      | (?P<ticks>`++).*?[^`](?P=ticks)(?!`)            # a code span
+      | <https?://[^\s<>`]+>                            # an autolink
+      | \]\((?:[^\s`<()\\]|\(\w*\))*(?:\ "[^"`<]*")?\)  # a link's target
+    )
+    | `+ | < | \](?=[:(]) | \\$
+    """,
+    re.VERBOSE,
 )
 _PAGE_STRUCTURE = re.compile(r"^((?:[\s>]|[-+*]\s|\d+[.)]\s)*?)(#|~~~|[-=_*][-=_*\s]*$)")
 _PUNCTUATION = re.compile(r"[\\`*\[\]<&~|#]|(?<![^\W_])_|_(?![^\W_])")

@@ -70,9 +70,8 @@ def _section(heading: str, blocks: Iterable[str]) -> list[str]:
 def _index(project: Project, provider: Definition, meta: Definition | None) -> Iterator[str]:
     yield f"# {provider.name} Provider"
     yield prose(provider.struct.doc)
-    requirement = (
-        f'terraform {{\n  required_providers {{\n    {provider.name} = {{ source = "{project.source}" }}\n  }}\n}}'
-    )
+    source = f'{provider.name} = {{ source = "{project.source}" }}'
+    requirement = f"terraform {{\n  required_providers {{\n    {source}\n  }}\n}}"
     examples = usage_examples(project.root / "examples" / "provider")
     yield from _section("Example Usage", examples or [code_block(requirement, "terraform")])
     yield from _section("Schema", schema(Place((provider.struct,))))
