@@ -58,13 +58,13 @@ class Sandbox:
         required = f'acme = {{ source = "provisor.invalid/test/acme", version = "{version}" }}\n{others}'
         self.write("main.tf", f"terraform {{\nrequired_providers {{\n{required}\n}}\n}}\n{dedent(hcl)}")
 
-    def start(self, *arguments, cwd=".", stderr=subprocess.STDOUT):
+    def start(self, *arguments, cwd=".", stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT):
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", "provisor.tools", *map(str, arguments)],
             cwd=self.root / cwd,
             env=self.env,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
+            stdin=stdin,
+            stdout=stdout,
             stderr=stderr,
             encoding="utf-8",
             start_new_session=True,

@@ -56,8 +56,13 @@ def test_every_mistake_is_listed_at_once(sandbox):
 
         @pv.function
         def three(x) -> str: ...
+
+        class Four(pv.DataSource[Acme], name="two"):
+            def read(self, ctx): ...
     """)
-    mistakes = re.findall(r"^- ([\w.]+):", sandbox.provisor("check", code=1), re.M)
+    output = sandbox.provisor("check", code=1)
+    assert "Two and Four are both the data source acme_two" in output
+    mistakes = re.findall(r"^- ([\w.]+):", output, re.M)
     assert sorted(mistakes) == ["One.a", "One.b", "Two", "three.x"]
 
 

@@ -1,7 +1,11 @@
 import json
+import os
+import re
+import select
 import shlex
 import signal
 import subprocess
+import termios
 
 import pytest
 
@@ -77,16 +81,15 @@ def test_a_source_without_a_host_works_with_the_plain_cli(sandbox, cli):
     assert "called" not in stop(server, signal.SIGTERM)[1]
 
 
-def paused(sandbox):
+def apply_until_paused(sandbox):
     sandbox.configure(EAST + 'resource "acme_thing" "a" { pause = true }')
-    server = attach(sandbox)
-    apply = sandbox.start("run", "--cli", find_cli("tofu@1.11.5").path, "apply", "-auto-approve")
-    assert any(line.startswith("-> ") for line in server.stdout)
-    return server, apply
+    return sandbox.start("run", "--cli", find_cli("tofu@1.11.5").path, "apply", "-auto-approve")
 
 
 def test_a_breakpoint_takes_commands(sandbox):
-    server, apply = paused(sandbox)
+    server = attach(sandbox)
+    apply = apply_until_paused(sandbox)
+    assert any(line.startswith("-> ") for line in server.stdout)
     server.stdin.write("self.provider.region = 'edited'\ncontinue\n")
     server.stdin.flush()
     assert "1 added" in apply.communicate(timeout=60)[0]
@@ -94,9 +97,24 @@ def test_a_breakpoint_takes_commands(sandbox):
     stop(server)
 
 
-def test_ctrl_c_works_at_a_breakpoint(sandbox):
-    server, apply = paused(sandbox)
-    assert "Fatal" not in stop(server)[1]
+def read_until(screen, pattern):
+    text = ""
+    while not (found := re.search(pattern, text)):
+        assert select.select([screen], [], [], 60)[0], text
+        text += os.read(screen, 4096).decode()
+    return found
+
+
+def test_ctrl_c_at_a_breakpoint_leaves_the_terminal_as_it_was(sandbox, request):
+    screen, terminal = os.openpty()
+    request.addfinalizer(lambda: (os.close(screen), os.close(terminal)))
+    before = termios.tcgetattr(terminal)
+    server = sandbox.start("debug", stdin=terminal, stdout=terminal)
+    sandbox.env["TF_REATTACH_PROVIDERS"] = read_until(screen, "PROVIDERS='(.*)'")[1]
+    apply = apply_until_paused(sandbox)
+    read_until(screen, r"\(Pdb\)")
+    stop(server)
+    assert termios.tcgetattr(terminal) == before
     apply.communicate(timeout=60)
     assert apply.returncode == 1
 

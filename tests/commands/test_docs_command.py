@@ -137,15 +137,15 @@ def test_pages_show_what_the_classes_know(sandbox):
     }
     expected = {
         "zone": ["Has a default, which the provider works out.", "Changing it replaces the resource."],
-        "size": ["It must be a whole number.", "Some changes to it replace the resource. A disk cannot shrink."],
-        "class": ["Deprecated. Use size.", 'It must be one of "s", "m".'],
+        "size": ["Must be a whole number.", "Some changes to it replace the resource. A disk cannot shrink."],
+        "class": ["Deprecated. Use size.", 'Must be one of "s", "m".'],
         "slug": ["Must match the pattern _[a-z]*_<b>*.", "Conflicts with class."],
-        "expires": ["It must be an RFC 3339 timestamp, such as 2030-01-02T15:04:05Z."],
+        "expires": ["Must be an RFC 3339 timestamp, such as 2030-01-02T15:04:05Z."],
         "tags": ['Defaults to ["$${c}", "`b", "a", "d"].'],
         "labels": ['Defaults to { "a b" = 1 }.', "Each element must be a whole number."],
         "secret": ["It is never stored in plan or state. Change secret_version to send a new value."],
         "login": ["Has a default, which is sensitive.", "See its nested schema."],
-        "port": ["Defaults to 443.", "It must be a whole number.", "Must be between 1 and 65535.", "Must be even."],
+        "port": ["Defaults to 443.", "Must be a whole number.", "Must be between 1 and 65535.", "Must be even."],
     }
     assert {name: entry(server, name)[1:] for name in expected} == expected
     assert entry(server, "rule")[0] == "rule (Block List, Min: 1, Max: 4)"
@@ -171,6 +171,7 @@ def test_examples_are_shown_as_they_are(sandbox):
     text = "locals {\n  readme = <<EOT\n```\n# Héllo {{ x }}\n```\nEOT\n}\n"
     folder = sandbox.root / "examples/resources/acme_server"
     sandbox.write(folder / "import.sh", "terraform import acme_server.web east/7")
+    sandbox.write(folder / "empty.tf", "\n")
     sandbox.write(folder / ".terraform.lock.hcl", "lock")
     sandbox.write("examples/resources/acme_sever/resource.tf", "")
     (folder / "resource.tf").write_text(text, "utf-8-sig", newline="\r\n")

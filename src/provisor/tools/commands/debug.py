@@ -14,7 +14,7 @@ from provisor.tools.errors import ToolError
 from provisor.tools.executables import DEFAULT_VERSIONS, Cli
 from provisor.tools.options import project_option
 from provisor.tools.project import find_project
-from provisor.tools.terminal_log import log_to_terminal
+from provisor.tools.terminal import log_to_terminal, restoring_terminal
 
 
 @click.command("debug")
@@ -44,7 +44,7 @@ def command(folder: Path | None, protocol: int | None, log_level: str) -> None:
     watch = log_to_terminal(log_level)
     project.definitions(protocol)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), plugin.attached(protocol, watch) as entry:
+    with restoring_terminal(), suppress(KeyboardInterrupt), plugin.attached(protocol, watch) as entry:
         addresses = {Cli(name, Path(name)).address(project.source): entry for name in DEFAULT_VERSIONS}
         click.echo(f"Serving {project.source} until Ctrl-C. Paste this where you run the CLI:\n", err=True)
         click.echo(_assignment("TF_REATTACH_PROVIDERS", json.dumps(addresses)))

@@ -37,5 +37,5 @@ def command(name: str, folder: Path | None, source: str | None) -> None:
     if " @ file:" in (requirement := provisor_requirement()):
         click.echo(
             f"\nThe project depends on {requirement}, which only this machine has.\n"
-            "Before you share it, put a URL in its place in pyproject.toml and the workflows."
+            "Before you share it, put a URL in its place in pyproject.toml."
         )

@@ -18,7 +18,7 @@ def import_examples(folder: Path) -> list[str]:
 
 def _files(folder: Path) -> list[Path]:
     # Hidden files include the lock file that trying an example leaves behind.
-    found = (path for path in folder.glob("[!.]*") if path.suffix in _LANGUAGES and path.is_file())
+    found = (path for path in folder.glob("[!.]*") if path.suffix in _LANGUAGES and read_text(path).strip())
     return sorted(found, key=lambda path: (path.stem, path.suffix))
 
 

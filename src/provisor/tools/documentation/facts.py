@@ -41,7 +41,7 @@ def facts(field: Field, place: Place) -> Iterator[str]:
         yield _default(field, place)
     if field.kind == "optional_computed":
         yield "If omitted, the provider supplies it."
-    yield from _forms(field.node, "is" if field.kind == "computed" else "must be")
+    yield from _forms(field.node, "is", "it") if field.kind == "computed" else _forms(field.node, "must be")
     yield from (_rule(validator, place) for validator in field.validators)
     yield from _planning(field, place)
 
@@ -79,7 +79,7 @@ def _descendants(node: Node) -> Iterator[Field]:
         yield from _descendants(field.node)
 
 
-def _forms(node: Node, verb: str, subject: str = "it") -> Iterator[str]:
+def _forms(node: Node, verb: str, subject: str = "") -> Iterator[str]:
     if isinstance(node, Collection):
         yield from _forms(node.element, verb, "each element")
         if node.kind == "list" and not node.ordered:
@@ -89,7 +89,7 @@ def _forms(node: Node, verb: str, subject: str = "it") -> Iterator[str]:
             yield from _forms(item, verb, f"element {index}")
     elif isinstance(node, Scalar):
         if node.expected:
-            yield _sentence(f"{subject} {verb} {plain(node.expected)}")
+            yield _sentence(f"{subject} {verb} {plain(node.expected)}".lstrip())
         if isinstance(node.base if isinstance(node, Choice) else node, CaselessText):
             yield "Case does not matter."
 

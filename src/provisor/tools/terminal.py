@@ -1,6 +1,10 @@
-"""A served provider's log, for a person at a terminal."""
+"""The terminal of a provider that is served in the foreground."""
 
 import logging
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from provisor.engine.calls import Call
 from provisor.engine.secrets import LogWatch
@@ -33,3 +37,19 @@ def log_to_terminal(level: str) -> LogWatch:
     logging.basicConfig(level=level.upper(), handlers=[handler], force=True)
     logging.captureWarnings(True)
     return watch
+
+
+@contextmanager
+def restoring_terminal() -> Iterator[None]:
+    """A debugger's prompt turns echo off, and one that is abandoned on another thread never turns it on again."""
+    if sys.platform == "win32" or not os.isatty(0):
+        yield
+        return
+    import termios
+
+    settings = termios.tcgetattr(0)
+    try:
+        yield
+    finally:
+        if termios.tcgetattr(0) != settings:  # A job in the background is stopped for setting them.
+            termios.tcsetattr(0, termios.TCSANOW, settings)
