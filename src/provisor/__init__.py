@@ -30,6 +30,7 @@ from provisor.api.rules import (
 )
 from provisor.api.strings import MacAddress
 from provisor.api.validators import (
+    Validator,
     all_of,
     any_of,
     at_least,
@@ -77,6 +78,7 @@ __all__ = [
     "StringType",
     "Timeout",
     "UnknownError",
+    "Validator",
     "all_of",
     "any_of",
     "as_dict",

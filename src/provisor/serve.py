@@ -71,7 +71,7 @@ class Plugin:
         def services() -> Callable[[], Service]:
             new_service = self._services(protocol, watch, prepared)
             gc.freeze()
-            gc.set_threshold(50_000)
+            gc.set_threshold(10_000)
             gc.enable()
             return new_service
 
@@ -150,7 +150,6 @@ class Plugin:
             }
         finally:
             server.close()
-            server.disconnect()
 
 
 def watch_logs(streams: Output, level: int) -> LogWatch:

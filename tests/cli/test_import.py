@@ -103,7 +103,7 @@ def test_a_release_that_adds_an_identity(serve, cloud, deleted):
     class Before(cloud.Resource, name="thing"):
         id: str = pv.computed()
 
-    class After(cloud.Resource, name="thing"): ...
+    class After(cloud.Resource, name="thing", identity_version=1): ...
 
     terraform = serve(Before)
     assert terraform.apply(thing()).identities == {}

@@ -198,3 +198,31 @@ def test_private_format_1():
     newer = json.dumps({"provisor": base64.b64encode(b'{"version": 2}').decode()}).encode()
     with pytest.raises(ValueError, match="newer release"):
         _ = Private(newer).entries
+
+
+def test_an_update_that_forgets_a_derived_id_keeps_the_old_one():
+    class Thing(Stub):
+        name: str
+        id: str = pv.computed(identity=True, derived_from=["name"])
+
+        def create(self, ctx):
+            self.id = self.name
+
+    driver = Driver(Thing)
+    driver.apply(name="a")
+    assert driver.attempt(name="b") == {"name": "b", "id": "a"}
+    assert "Thing.update did not set id" in driver.error
+
+
+def test_drift_in_an_unordered_list_keeps_the_order_of_the_rest():
+    class Thing(Stub):
+        zones: list[str] = pv.required(unordered=True)
+
+        def read(self, ctx):
+            self.zones = ["a", "new", "c"]
+
+        def delete(self, ctx): ...
+
+    driver = Driver(Thing)
+    driver.apply(zones=["c", "b", "a"])
+    assert driver.read() == {"zones": ["c", "a", "new"]}

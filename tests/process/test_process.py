@@ -117,13 +117,18 @@ def test_it_exits_and_cleans_up_when_core_dies(workspace):
     terraform, sockets = workspace("support.sample:app", launch=True), Path(f"/tmp/provisor-test-{os.getpid()}")
     sockets.mkdir()
     terraform.env["PLUGIN_UNIX_SOCKET_DIR"] = str(sockets)
-    terraform.write('resource "sample_thing" "it" { name = "slow" }')
+    terraform.write(
+        'ephemeral "sample_thing" "it" { name = "lease" }\n'
+        'provider "sample" {\nalias = "leased"\nurl = ephemeral.sample_thing.it.name\n}\n'
+        'resource "sample_thing" "it" {\nprovider = sample.leased\nname = "slow"\n}'
+    )
     core = terraform.start("apply", "-auto-approve")
     wait_for((terraform.folder / "waiting").exists)
-    assert len(os.listdir(sockets)) == 1
+    assert len(os.listdir(sockets)) == 2
+    (terraform.folder / "closed-lease").unlink()  # From the plan.
     core.kill()
     core.communicate()
-    wait_for(lambda: not os.listdir(sockets))
+    wait_for(lambda: not os.listdir(sockets) and (terraform.folder / "closed-lease").exists())
     sockets.rmdir()
 
 

@@ -49,6 +49,9 @@ class Lease(pv.Ephemeral[Sample], name="thing"):
 
     def open(self, ctx): ...
 
+    def close(self, ctx):
+        open(f"closed-{self.name}", "w").close()
+
 
 class Poke(pv.Action[Sample], name="thing"):
     name: str

@@ -14,3 +14,8 @@ def test_a_trigger_replaces(terraform):
 
 def test_conforms(terraform):
     check_resource(terraform, "null_resource", [{}, {"triggers": {"a": "b", "c": None}}])
+
+
+def test_the_data_source_echoes(terraform):
+    result = terraform.apply('data "null_data_source" "a" { inputs = { b = "c" } }')
+    assert result["data.null_data_source.a"]["outputs"] == {"b": "c"}

@@ -15,6 +15,7 @@ from provisor.values.private import Private
 
 
 class _Lease(NamedTuple):
+    ephemeral: Definition
     instance: Any
     scope: Scope
     private: Private
@@ -27,18 +28,18 @@ def open_lease(call: Call, ephemeral: Definition, config: State) -> tuple[State 
         return value, b""
     vars(instance)[BINDING] = (ephemeral.struct, value, False)
     token = os.urandom(16)
-    call.session.leases[token] = _Lease(instance, Scope(ephemeral.struct, value, config), call.private)
+    call.session.leases[token] = _Lease(ephemeral, instance, Scope(ephemeral.struct, value, config), call.private)
     if call.failed:  # Core will not close what it never got.
-        continue_lease(call, ephemeral, "close", token)
+        continue_lease(call, "close", token)
     return value, token
 
 
-def continue_lease(call: Call, ephemeral: Definition, handler: str, token: bytes) -> None:
+def continue_lease(call: Call, handler: str, token: bytes) -> None:
     leases = call.session.leases
     lease = leases.pop(token, None) if handler == "close" else leases.get(token)
-    if lease is None or handler not in ephemeral.handlers:
+    if lease is None or handler not in lease.ephemeral.handlers:
         return
-    call.private = lease.private
+    ephemeral, call.private = lease.ephemeral, lease.private
     call.secrets.append(lease.instance)
     with call.guard(f"{ephemeral.struct.label}.{handler}", lease.scope):
         try:

@@ -78,6 +78,8 @@ def upgrade_state(call: Call, resource: Definition, stored: bytes, version: int)
 
 
 def upgrade_identity(call: Call, resource: Definition, stored: bytes, version: int) -> State:
+    if not stored:  # The state is older than the identity. Reading the object will fill it in.
+        return resource.identity_struct.empty()
     identity = _chain(call, resource, "identity", _parse(resource.name, stored), version, resource.identity_version)
     upgraded: State = from_json(resource.identity_struct.type, identity)
     return upgraded

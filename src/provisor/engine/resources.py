@@ -97,9 +97,12 @@ def _create(call: Call, resource: Definition, scope: Scope) -> State | None:
         call.created = call.created or attempt.succeeded
     if call.created or _assigned_identity(resource, instance, scope.config):
         return result(call, struct, instance, "create", scope.value, binding=True)
-    if any(field.computed and field.attr in vars(instance) for field in struct.fields) and not resource.identity:
+    doubt = "The object may exist but is not in state"
+    if call.asynchronous and (call.stop.event.is_set() or call.remaining() == 0):
+        call.warn(doubt, "The create was cancelled before it knew of an object. If one was made, import it.")
+    elif any(field.computed and field.attr in vars(instance) for field in struct.fields) and not resource.identity:
         call.warn(
-            "The object may exist but is not in state",
+            doubt,
             f"{struct.label}.create set computed fields before it failed, but none is an identity. "
             "Mark the id with identity=True, or call ctx.created() once the object exists.",
         )
@@ -114,6 +117,8 @@ def _update(call: Call, resource: Definition, scope: Scope, prior: State) -> Sta
         run_handler(call, resource, "update", scope, instance, call.bind(struct, scope.prior))
     finished = attempt.succeeded
     state = result(call, struct, instance, "update", scope.value, binding=True)
+    # An id that the handler should have set again, but did not, must not be forgotten.
+    state |= {f.name: prior[f.name] for f in struct.fields if f.computed and not f.nullable and state[f.name] is None}
     if finished:
         return state
     applied = {*call.applied, *_assigned_identity(resource, instance, scope.config)}

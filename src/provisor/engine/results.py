@@ -112,10 +112,11 @@ class Settling:
 
         comparable = not isinstance(old, Unknown)
         if node.literal and Unknown not in map(type, new.values() if node.kind == "map" else new):
-            if comparable and node_key(node, new) != node_key(node, old):
+            if not comparable or node_key(node, new) == node_key(node, old):
+                return old if comparable else new
+            if node.ordered or node.kind == "set":  # An unordered list keeps its order as far as it can.
                 self.changed.append((path, field, old, new))
                 return new
-            return old if comparable else new
         if node.kind == "map":
             if comparable and new.keys() != old.keys():
                 self.changed.append((path, field, old, new))

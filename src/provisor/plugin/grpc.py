@@ -35,6 +35,9 @@ class Service(Protocol):
 
     def interrupt(self) -> None: ...
 
+    def abandoned(self) -> list[Job]:
+        """What is left to do once the peer has gone."""
+
 
 class Connection:
     def __init__(self, channel: Channel, service: Service, workers: Workers, shutdown: Callable[[], None]) -> None:

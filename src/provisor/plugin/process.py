@@ -7,6 +7,7 @@ import os
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NoReturn
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from provisor.plugin.grpc import Service
     from provisor.plugin.output import Output
 
+_POLL_SECONDS = 0.25
 _COOKIE_NAME = "TF_PLUGIN_MAGIC_COOKIE"
 _COOKIE = "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2"
 _BY_HAND = """This program is a Terraform and OpenTofu provider. It is not meant to be run by hand:
@@ -57,10 +59,6 @@ def serve(protocol: int, output: Output, new_service: Callable[[], Service], war
             finally:
                 os._exit(0)  # Unloading the interpreter would only keep core waiting.
 
-    def accept() -> None:
-        server.run(lambda: os.getppid() == parent)
-        leave()
-
     def terminated(*_: object) -> None:
         """A CI job's SIGTERM reaches the group too, and core still wants the state so far."""
         threading.Thread(target=server.interrupt if server.has_core else leave).start()
@@ -70,7 +68,8 @@ def serve(protocol: int, output: Output, new_service: Callable[[], Service], war
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), terminated)
     output.handshake(f"1|{protocol}|{listener.network}|{listener.address}|grpc|{certificate}\n")
-    threading.Thread(target=accept, daemon=True).start()
+    threading.Thread(target=server.run, name="provisor-accept", daemon=True).start()
     warm_up()
-    while True:
-        threading.Event().wait(3600)
+    while os.getppid() == parent:  # Waking also runs the handler of a signal that another thread got.
+        time.sleep(_POLL_SECONDS)
+    leave()

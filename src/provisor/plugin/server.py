@@ -38,16 +38,17 @@ class Server:
         )
         self._workers = Workers()
         self._connections: dict[socket.socket, Connection] = {}
+        self._abandoning = threading.Lock()
         self._closed = False
 
     @property
     def has_core(self) -> bool:
         return any(connection.is_core for connection in list(self._connections.values()))
 
-    def run(self, wanted: Callable[[], bool] = lambda: True) -> None:
-        """Serves until `close`, or until `wanted` says no."""
+    def run(self) -> None:
+        """Serves until `close`."""
         with self.listener.socket:
-            while not self._closed and wanted():
+            while not self._closed:
                 if peer := self.listener.accept(_POLL_SECONDS):
                     threading.Thread(target=self._serve, args=[peer], name="provisor-io", daemon=True).start()
 
@@ -65,10 +66,16 @@ class Server:
             try:
                 connection.serve()
             finally:
-                del self._connections[peer]
-                connection.service.interrupt()
+                self._abandon(peer)
         if connection.is_core:
             self._shutdown()
+
+    def _abandon(self, peer: socket.socket) -> None:
+        with self._abandoning:
+            if connection := self._connections.pop(peer, None):
+                connection.service.interrupt()
+                for job in connection.service.abandoned():
+                    self._workers.run(job, bool)
 
     def interrupt(self) -> None:
         for connection in list(self._connections.values()):
@@ -78,10 +85,9 @@ class Server:
         """Cancels running handlers and gives them a moment to clean up."""
         self._closed = True
         self.listener.remove()
-        self.interrupt()
-        self._workers.finish(_GRACE_SECONDS)
-
-    def disconnect(self) -> None:
         for peer in list(self._connections):
+            self._abandon(peer)
             with suppress(OSError):
                 peer.shutdown(socket.SHUT_RDWR)
+        with self._abandoning:
+            self._workers.finish(_GRACE_SECONDS)

@@ -9,12 +9,12 @@ from typing import Any
 
 class Workers:
     def __init__(self) -> None:
-        self._jobs: SimpleQueue[tuple[Callable[..., None], tuple[Any, ...]] | None] = SimpleQueue()
+        self._jobs: SimpleQueue[tuple[Callable[..., object], tuple[Any, ...]] | None] = SimpleQueue()
         self._idle: list[None] = []  # One token for each thread that will take another job.
         self._threads = 0
         self._starting = threading.Lock()
 
-    def run(self, function: Callable[..., None], *arguments: Any) -> None:
+    def run(self, function: Callable[..., object], *arguments: Any) -> None:
         self._jobs.put((function, arguments))
         try:
             self._idle.pop()

@@ -1,6 +1,7 @@
 """One request and its response, with the conversions that most calls share."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 from provisor.engine.calls import Call
@@ -48,14 +49,15 @@ class Exchange:
         self.call.deferral_allowed = self.request.client_capabilities.deferral_allowed
 
     def accept_meta(self) -> None:
-        self.call.meta = self._meta
+        self.call.meta = partial(_meta, self.catalog, self.request)
 
-    def _meta(self) -> Any:
-        from provisor.engine.proposal import with_defaults
 
-        meta = self.catalog.meta
-        value = decode(meta.struct, self.request.provider_meta) if meta else None
-        return None if meta is None or value is None else bind(meta.struct, with_defaults(meta.struct, value))
+def _meta(catalog: Catalog, request: Any) -> Any:
+    from provisor.engine.proposal import with_defaults
+
+    meta = catalog.meta
+    value = decode(meta.struct, request.provider_meta) if meta else None
+    return None if meta is None or value is None else bind(meta.struct, with_defaults(meta.struct, value))
 
 
 def decode(struct: Struct, value: Any) -> Any:

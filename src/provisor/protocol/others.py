@@ -34,12 +34,12 @@ def open_ephemeral(exchange: Exchange) -> None:
 
 
 def renew_ephemeral(exchange: Exchange) -> None:
-    ephemerals.continue_lease(exchange.call, exchange.definition, "renew", exchange.request.private)
+    ephemerals.continue_lease(exchange.call, "renew", exchange.request.private)
     _schedule_renewal(exchange, exchange.request.private)
 
 
 def close_ephemeral(exchange: Exchange) -> None:
-    ephemerals.continue_lease(exchange.call, exchange.definition, "close", exchange.request.private)
+    ephemerals.continue_lease(exchange.call, "close", exchange.request.private)
 
 
 def list_resource(exchange: Exchange) -> None:

@@ -121,6 +121,12 @@ class Service:
     def interrupt(self) -> None:
         self.session.interrupt()
 
+    def abandoned(self) -> list[Job]:
+        """The work left when core has gone: closing what it opened."""
+        request = message("LeaseRequest")
+        jobs = (self._handle("CloseEphemeralResource", request(private=token)) for token in list(self.session.leases))
+        return [job for job in jobs if callable(job)]
+
     def handle(self, method: bytes, payload: bytes) -> bytes | Job | None:
         """The answer, the work that will give it, or None for an unknown method."""
         name = self._names.get(method)
@@ -128,14 +134,15 @@ class Service:
             return None
         if self.stored is not None and name in SCHEMA_RPCS:
             return self.stored(name)
-        rpc = _RPCS[name]
-        request = message(rpc.request).FromString(payload)
-        call = Call(self.session)
+        return self._handle(name, message(_RPCS[name].request).FromString(payload), len(payload) > _LARGE_REQUEST)
+
+    def _handle(self, name: str, request: Any, large: bool = False) -> bytes | Job | None:
+        rpc, call = _RPCS[name], Call(self.session)
         call.rpc = name
         if rpc.kind:
             call.type_name = request.type_name
             definition = self.catalog.loaded(rpc.kind, call.type_name)
-            blocks = definition is None or rpc.blocks(definition) or len(payload) > _LARGE_REQUEST
+            blocks = definition is None or rpc.blocks(definition) or large
         else:
             blocks = name != "StopProvider"
         if blocks:

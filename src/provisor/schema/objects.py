@@ -52,7 +52,8 @@ def load_field(field: Field, value: Any, filling: bool = False) -> Any:
         return load(field.node, value, filling)
     except UnknownError:
         if filling:
-            raise UnknownError(f"{field.label} was read before the handler set it.") from None
+            advice = f'Ask first: pv.known(self, "{field.attr}"). In update, the last value is old.{field.attr}.'
+            raise UnknownError(f"{field.label} was read before the handler set it. {advice}") from None
         raise UnknownError(
             f'{field.label} is not known until apply. Ask first: pv.known(self, "{field.attr}"), '
             "or plan.known in a modifier."
@@ -121,7 +122,7 @@ def dump_object(struct: Struct, instance: Any, problems: list[BadValue] | None =
             continue
         try:
             result[field.name] = dump_field(field, value, result[field.name])
-        except ValueError as error:
+        except Exception as error:  # An author's own container can raise anything.
             if problems is None:
                 raise within(field.name, error) from None
             problems.append(within(field.name, error))

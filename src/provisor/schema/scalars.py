@@ -3,11 +3,14 @@
 from collections.abc import Callable, Hashable, Mapping
 from decimal import Decimal
 from enum import Enum
+from functools import lru_cache
 from typing import Any
 
 from provisor.schema.tree import Scalar
 from provisor.values.numbers import exact, storable
 from provisor.values.types import BOOL, NUMBER, STRING
+
+_REMEMBERED_KEYS, _SHORT_TEXT = 1 << 15, 100
 
 
 def wrong_type(expected: str, value: Any) -> ValueError:
@@ -193,6 +196,7 @@ class Parsed(Scalar):
         super().__init__(STRING)
         self.form, self.classes, self.exact_key, self.expected = form, classes, exact_key, form.expected
         self.hashable = all(cls.__hash__ is not None for cls in classes)
+        self._remembered_key = lru_cache(_REMEMBERED_KEYS)(self._key)
 
     def load(self, value: Any) -> Any:
         try:
@@ -213,6 +217,11 @@ class Parsed(Scalar):
         return clean_text(text)
 
     def key(self, value: Any, loose: bool) -> Hashable:
+        # Pairing asks for the same text's key at every level above it, and parsing is the slow part.
+        find = self._remembered_key if len(value) <= _SHORT_TEXT else self._key
+        return find(value, loose or self.exact_key is None)
+
+    def _key(self, value: str, loose: bool) -> Hashable:
         try:
             if self.exact_key is not None and not loose:
                 return self.exact_key(value)

@@ -42,7 +42,7 @@ class BadValue(ValueError):
         return f"{format_path(self.path)}: {self.reason}" if self.path else self.reason
 
 
-def within(step: Step, error: ValueError) -> BadValue:
+def within(step: Step, error: Exception) -> BadValue:
     if isinstance(error, BadValue):
         return BadValue(error.reason, (step, *error.path))
     return BadValue(str(error), (step,))

@@ -19,4 +19,14 @@ class NullResource(pv.Resource[Null]):
         self.id = str(int.from_bytes(os.urandom(8)) >> 1)
 
 
-app = pv.Plugin(Null, [NullResource])
+class NullDataSource(pv.DataSource[Null]):
+    """Gives back what it is given."""
+
+    inputs: dict[str, str | None] | None = pv.optional()
+    outputs: dict[str, str | None] | None = pv.computed("The same as `inputs`.")
+
+    def read(self, ctx: pv.Context) -> None:
+        self.outputs = self.inputs
+
+
+app = pv.Plugin(Null, [NullResource, NullDataSource])
