@@ -13,15 +13,17 @@ from benchmarks.workloads import SUITES, Workload
 from provisor.tools.executables import Cli, find_cli
 
 EXTRAS = {"tools": tools.main, "soak": soak.main}
-MOST_ROUNDS = 31
+MOST_ROUNDS, LONGEST_SECONDS = 31, 30
 
 
 def medians(cli: Cli, workload: Workload, rounds: int, seconds: float) -> dict[str, Sample]:
     with TemporaryDirectory() as folder:
         stages = {name: Stage(cli, Path(folder, str(n)), workload, name) for n, name in enumerate(workload.contenders)}
-        turns, until = [], time.monotonic() + seconds
-        while len(turns) < rounds or (time.monotonic() < until and len(turns) < MOST_ROUNDS):
+        turns, started = [], time.monotonic()
+        while len(turns) < MOST_ROUNDS:
             turns.append([stage.sample() for stage in stages.values()])
+            if time.monotonic() - started > (LONGEST_SECONDS if len(turns) < rounds else seconds):
+                break
     by_contender = zip(stages, zip(*turns, strict=True), strict=True)
     return {name: Sample(*map(statistics.median, zip(*samples, strict=True))) for name, samples in by_contender}
 
@@ -41,7 +43,7 @@ def main() -> None:
     parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"{', '.join([*SUITES, *EXTRAS])} or all")
     parser.add_argument("--only", default="", help="run the workloads whose name holds this")
     parser.add_argument("--cli", default="terraform@1.15.5")
-    parser.add_argument("--rounds", type=int, default=3, help="the fewest turns for each contender")
+    parser.add_argument("--rounds", type=int, default=3, help="the fewest turns, unless they take over 30 s")
     parser.add_argument("--seconds", type=float, default=6, help="quick workloads get more turns, for this long")
     options = parser.parse_args()
     suites = [*SUITES, *EXTRAS] if options.suites == ["all"] else options.suites or ["headline"]

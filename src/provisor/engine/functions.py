@@ -1,5 +1,6 @@
 """Provider functions. Their parameters are the fields of one object, so they are validated like any."""
 
+from time import perf_counter
 from typing import Any
 
 from provisor.api.errors import Error
@@ -16,9 +17,13 @@ from provisor.schema.tree import Collection, Field, Node, Struct
 from provisor.values.codec import msgpack_reader
 from provisor.values.paths import Path
 
+_QUICK_SECONDS = 0.0005
+
 
 class Function:
     kind = "function"
+    quick = False
+    """Whether the last call took so little that handing the next to another thread would double its cost."""
 
     def __init__(self, name: str, target: Any) -> None:
         from inspect import signature
@@ -101,7 +106,10 @@ def call_function(call: Call, function: Function, arguments: list[Any]) -> Any:
         loaded = [load(field.node, scope.value[field.name]) for field in struct.fields]
         if function.variadic is not None:
             loaded += loaded.pop()
-        return _returned(function.returns, call.invoke(function.target, *loaded))
+        function.quick, started = False, perf_counter()
+        value = call.invoke(function.target, *loaded)
+        function.quick = perf_counter() - started < _QUICK_SECONDS and not call.asynchronous
+        return _returned(function.returns, value)
     return None
 
 

@@ -7,8 +7,8 @@ from provisor.schema.tree import Struct
 from provisor.values.codec import to_json, to_msgpack
 from provisor.values.limits import MAX_STATE_BYTES
 
-_MOST_GROWTH = 64
-"""No packed byte grows to more than this in a state file, indentation included."""
+_MOST_GROWTH = 6
+"""No packed byte takes more than this as JSON."""
 
 
 def _stored_size(value: Any) -> int:

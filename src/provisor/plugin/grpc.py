@@ -30,7 +30,7 @@ _BROKER = b"/plugin.GRPCBroker/StartStream"
 
 
 class Service(Protocol):
-    def handle(self, method: bytes, payload: bytes) -> bytes | Job | None:
+    def handle(self, method: bytes, payload: memoryview) -> bytes | Job | None:
         """The answer, the work that will give it, or None for an unknown method."""
 
     def interrupt(self) -> None: ...
@@ -111,9 +111,9 @@ class Connection:
             self._fail(stream, _INVALID_ARGUMENT, "expected one uncompressed message")
         elif ended:
             del self._requests[stream]
-            self._dispatch(stream, method, bytes(memoryview(body)[_PREFIX:]), jobs)
+            self._dispatch(stream, method, memoryview(body)[_PREFIX:], jobs)
 
-    def _dispatch(self, stream: int, method: bytes, payload: bytes, jobs: list[tuple[int, Job]]) -> None:
+    def _dispatch(self, stream: int, method: bytes, payload: memoryview, jobs: list[tuple[int, Job]]) -> None:
         if method == _SHUTDOWN:
             self._finish(stream, b"")
             self._flush()
@@ -164,7 +164,8 @@ class Connection:
             self._answering[stream] = True
             self._http.send_response(stream, _HEADERS)
         if message is not None:
-            self._http.send_data(stream, len(message).to_bytes(_PREFIX) + message)
+            self._http.send_data(stream, len(message).to_bytes(_PREFIX))
+            self._http.send_data(stream, message)
 
     def _finish(self, stream: int, message: bytes | None, trailers: list[tuple[bytes, bytes]] = _OK) -> None:
         if stream in self._answering:

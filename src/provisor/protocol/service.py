@@ -83,7 +83,7 @@ _RPCS = {
     "ListResource": Rpc("ListRequest", "ListEvent", "others.list_resource", "list resource"),
     "PlanAction": Rpc("ConfigRequest", "PlanActionResponse", "others.plan_action", "action"),
     "InvokeAction": Rpc("ConfigRequest", "ActionEvent", "others.invoke_action", "action"),
-    "CallFunction": Rpc("CallRequest", "CallResponse", "others.call_function", "function"),
+    "CallFunction": Rpc("CallRequest", "CallResponse", "others.call_function", "function", lambda f: not f.quick),
 }
 _NAMES_IN_5 = {
     "GetProviderSchema": "GetSchema",
@@ -127,7 +127,7 @@ class Service:
         jobs = (self._handle("CloseEphemeralResource", request(private=token)) for token in list(self.session.leases))
         return [job for job in jobs if callable(job)]
 
-    def handle(self, method: bytes, payload: bytes) -> bytes | Job | None:
+    def handle(self, method: bytes, payload: bytes | memoryview) -> bytes | Job | None:
         """The answer, the work that will give it, or None for an unknown method."""
         name = self._names.get(method)
         if name is None:
