@@ -109,7 +109,8 @@ class Plugin:
         from pathlib import Path
 
         from provisor.engine.session import Session
-        from provisor.protocol.service import SCHEMA_RPCS, Service, method_path
+        from provisor.protocol.rpcs import SCHEMA_RPCS, method_path
+        from provisor.protocol.service import Service
         from provisor.schema.build import SchemaError
 
         served: list[int] = []

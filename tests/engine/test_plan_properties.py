@@ -10,6 +10,7 @@ from support.scenarios import (
     Api,
     Hidden,
     Part,
+    drift_shows,
     edited,
     gist,
     random_object,
@@ -71,6 +72,11 @@ def scenario(seed):
         again = driver.plan(**config)
         assert same(whole, again.state, driver.state) and not again.replace, "the next plan is not empty"
         before = gist(parts, meaning)
+        if rng.random() < 0.2 and drift_shows(parts):
+            api.overwrite(edited(rng, parts, meaning))
+            driver.read()
+            assert driver.diagnostics == []
+            before = None
         for _ in range(rng.randint(0, 2)):
             meaning = edited(rng, parts, meaning)
 

@@ -21,7 +21,7 @@ from support.sample import app
 
 from provisor.plugin.listener import Listener
 from provisor.plugin.server import Server
-from provisor.protocol.service import messages_of, method_path
+from provisor.protocol.rpcs import messages_of, method_path
 
 SHUTDOWN = "/plugin.GRPCController/Shutdown"
 

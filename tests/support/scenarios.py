@@ -130,6 +130,16 @@ def edited(rng, parts, meaning):
     return {**meaning, part.name: _distinct(part, value)}
 
 
+def drift_shows(parts):
+    """It cannot in a value that the API hides, nor between an object of nulls and none."""
+    return all(
+        part.options.get("read_back", True)
+        and not (part.shape == "one" and part.parts and all(inner.mode != "computed" for inner in part.parts))
+        and drift_shows(part.parts)
+        for part in parts
+    )
+
+
 def gist(parts, meaning):
     """Equal for two configurations that ask for the same thing."""
     return tuple(_value_gist(part, meaning[part.name]) for part in parts if part.mode != "computed")
@@ -268,6 +278,23 @@ class Api:
                     lambda item, p=part: self.received(p.parts, item) if p.parts else _meaning(p.scalar, item),
                 )
         return stored | self.digest(parts, stored)
+
+    def overwrite(self, meaning):
+        """As a change behind Terraform's back."""
+        self.object = self.stored(self.parts, meaning)
+
+    def stored(self, parts, meaning):
+        result = {}
+        for part in parts:
+            value = meaning.get(part.name)
+            if value is None and part.mode in ("computed", "optional_computed"):
+                value = self.invented(part)
+            elif value is None and part.mode == "default":
+                value = _contain(part, [DEFAULT])
+            elif part.parts:
+                value = each(part, value, lambda item, p=part: self.stored(p.parts, item))
+            result[part.name] = value
+        return result | self.digest(parts, result)
 
     def invented(self, part):
         if not part.parts:

@@ -4,7 +4,7 @@ from provisor.engine.calls import Call
 from provisor.engine.definitions import Definition
 from provisor.engine.proposal import with_defaults
 from provisor.engine.resources import run_handler
-from provisor.engine.results import State
+from provisor.engine.settling import State
 from provisor.schema.expressions import Scope
 from provisor.values.unknown import UnknownError
 

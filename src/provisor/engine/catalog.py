@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from provisor.api.components import DerivedDataSource
 from provisor.api.errors import Error
-from provisor.engine.definitions import Definition, derive, listed_class
+from provisor.engine.definitions import Definition, listed_class
 from provisor.schema import checks
 from provisor.schema.build import SchemaError
 
@@ -120,6 +120,8 @@ class Catalog:
             return Definition(kind, name, self._provider if kind == "provider" else self._provider._pv_options["meta"])
         target = self._find((kind, name))
         if isinstance(target, DerivedDataSource):
+            from provisor.engine.derived import derive
+
             return derive(name, target, Definition("resource", self._full_name(target.resource), target.resource))
         if not checks.is_name(name.replace("-", "_")):
             raise SchemaError(

@@ -2,22 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, get_args
 
-from provisor.api.components import DerivedDataSource
-from provisor.api.objects import Object
 from provisor.api.waiting import Clock
 from provisor.schema import checks
 from provisor.schema.build import SchemaError, build_struct
-from provisor.schema.declarations import Accessor, Declaration, Spec, declarations
-from provisor.schema.expressions import suggestion
 from provisor.schema.objects import load
 from provisor.schema.tree import Field, Struct
 
-_DEFAULT_TIMEOUT = "20m"
-_TIMED = ("create", "read", "update", "delete", "open", "renew", "close", "invoke")
 _NEEDS = {
     "resource": "create",
     "data source": "read",
@@ -49,7 +43,11 @@ class Definition:
         self.version: int = 0 if struct else options.get("version", 0)
         self.identity_version: int = options.get("identity_version", 0)
         self.handlers = {name for name in cls._pv_reserved if callable(getattr(cls, name, None))}
-        self.timeouts = {} if struct else self._declare_timeouts(options.get("timeouts"))
+        self.timeouts: dict[str, Any] = {}
+        if struct is None and options.get("timeouts"):
+            from provisor.engine.timeouts import declare_timeouts
+
+            self.timeouts = declare_timeouts(cls, self.handlers, options["timeouts"])
         try:
             self.struct = struct or build_struct(cls)
         except SchemaError as error:
@@ -74,44 +72,6 @@ class Definition:
         if clock.operation in self.timeouts:
             block = load(self.struct.by_name["timeouts"].node, value["timeouts"])
             clock.allow((getattr(block, clock.operation, None) or self.timeouts[clock.operation]).total_seconds())
-
-    def _declare_timeouts(self, wanted: Any) -> dict[str, Any]:
-        if not wanted:
-            return {}
-        from datetime import timedelta
-
-        from provisor.api.validators import at_least
-        from provisor.schema.formats import parse_duration
-
-        label, timed = self.cls.__name__, [name for name in _TIMED if name in self.handlers]
-        texts = dict(wanted) if isinstance(wanted, Mapping) else dict.fromkeys(timed, _DEFAULT_TIMEOUT)
-        for name in texts.keys() - set(timed):
-            raise SchemaError(
-                [f'{label}: timeouts= names "{name}", which is not one of its handlers.{suggestion(name, timed)}']
-            )
-        try:
-            defaults = {name: parse_duration(text) for name, text in texts.items()}
-        except (ValueError, TypeError):
-            raise SchemaError([f'{label}: timeouts= takes True, or durations such as {{"create": "30m"}}.']) from None
-        declared = declarations(self.cls)
-        if "timeouts" in declared and not declared["timeouts"].spec.options.get("inert"):
-            raise SchemaError([f"{label}.timeouts: timeouts= adds this block. Remove the field or the keyword."])
-        positive = [at_least(timedelta(milliseconds=1))]
-        body: dict[str, Any] = {
-            "__annotations__": dict.fromkeys(texts, timedelta | None),
-            "__module__": __name__,
-        }
-        for name, text in texts.items():
-            options = {
-                "description": f"How long `{name}` may take. Defaults to `{text}`.",
-                "validators": positive,
-            }
-            body[name] = Spec("optional", options, options)
-        block = {"description": "Time limits, such as `30s` or `1h30m`.", "inert": True}
-        spec = Spec("block", block, block)
-        declared["timeouts"] = Declaration(spec, type("Timeouts", (Object,), body) | None, self.cls)
-        self.cls.timeouts = Accessor("timeouts", spec)
-        return defaults
 
     def _class_problems(self) -> Iterator[str]:
         label, needed = self.cls.__name__, _NEEDS.get(self.kind)
@@ -153,51 +113,3 @@ def listed_class(cls: Any) -> Any:
             if getattr(argument, "_pv_kind", None) == "resource":
                 return argument
     raise SchemaError([f"{cls.__name__}: say what it lists, as in pv.ListResource[MyProvider, MyResource]."])
-
-
-def derive(name: str, derived: DerivedDataSource, resource: Definition) -> Definition:
-    """A data source whose `by` fields are the resource's own, and whose others are their computed twins."""
-    struct = resource.struct
-    label = f"pv.data_source({struct.label})"
-    by = list(derived.by or (field.attr for field in resource.identity))
-    problems = [f'{label}: "{a}" is not a field.{suggestion(a, struct.by_attr)}' for a in by if a not in struct.by_attr]
-    if not by or "read" not in resource.handlers:
-        problems.append(f"{label}: the resource needs a read method, and identity fields or by=[...].")
-    if problems:
-        raise SchemaError(problems)
-    shown = [field for field in struct.fields if field.read_back and not field.write_only and not field.inert]
-    fields = [_lookup_field(field) if field.attr in by else _output_field(field) for field in shown]
-    doc = f"Reads an existing `{resource.name}`."
-    definition = Definition("data source", name, resource.cls, Struct(struct.label, resource.cls, fields, doc=doc))
-    definition.resource = resource
-    return definition
-
-
-def _twin(field: Field, kind: Any, node: Any, *kept: str) -> Field:
-    twin = Field(field.label.partition(".")[0], field.attr, field.name, kind, node, field.nullable)
-    vars(twin).update({name: getattr(field, name) for name in ("description", "sensitive", "equal", *kept)})
-    return twin
-
-
-def _lookup_field(field: Field) -> Field:
-    twin = _twin(
-        field, "optional" if field.kind == "optional" else "required", field.node, "default", "default_is_function"
-    )
-    twin.validators = tuple(filter(callable, field.validators))
-    return twin
-
-
-def _output_field(field: Field) -> Field:
-    from copy import copy
-
-    node: Any = field.node
-    if field.nested is not None:
-        inner = Struct(field.nested.label, field.nested.cls, list(map(_output_field, field.nested.fields)))
-        if node is field.nested:
-            node = inner
-        else:
-            node = copy(node)
-            node.element = inner
-    twin = _twin(field, "computed", node, "read_back")
-    twin.read_back = field.read_back and not field.write_only
-    return twin

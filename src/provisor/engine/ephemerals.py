@@ -8,7 +8,7 @@ from provisor.engine.calls import Call
 from provisor.engine.definitions import Definition
 from provisor.engine.lookups import supply
 from provisor.engine.resources import run_handler
-from provisor.engine.results import State
+from provisor.engine.settling import State
 from provisor.schema.expressions import Scope
 from provisor.schema.objects import BINDING
 from provisor.values.private import Private

@@ -6,7 +6,7 @@ from typing import Any
 from provisor.api.errors import Error
 from provisor.engine.calls import Call
 from provisor.engine.proposal import with_defaults
-from provisor.engine.results import storable_value
+from provisor.engine.settling import storable_value
 from provisor.engine.validate import validate_config
 from provisor.schema import checks
 from provisor.schema.annotations import Resolver

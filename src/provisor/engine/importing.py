@@ -7,7 +7,8 @@ from provisor.engine.calls import Call
 from provisor.engine.definitions import Definition
 from provisor.engine.equivalence import equivalent, is_empty
 from provisor.engine.resources import IMPORTED, run_handler
-from provisor.engine.results import Settling, State, collect
+from provisor.engine.results import collect
+from provisor.engine.settling import Settling, State
 from provisor.engine.text import from_text
 from provisor.engine.validate import broken_rules
 from provisor.schema.expressions import Scope

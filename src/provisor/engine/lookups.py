@@ -13,7 +13,8 @@ from provisor.engine.display import show
 from provisor.engine.importing import identified, identity_of
 from provisor.engine.proposal import with_defaults
 from provisor.engine.resources import run_handler
-from provisor.engine.results import Settling, State, collect, result
+from provisor.engine.results import collect, result
+from provisor.engine.settling import Settling, State
 from provisor.schema.expressions import Scope, suggestion
 from provisor.schema.objects import dump
 from provisor.values.unknown import UNSET

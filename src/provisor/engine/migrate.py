@@ -6,7 +6,7 @@ from provisor.api.errors import Error
 from provisor.api.migrations import Moved
 from provisor.engine.calls import Call
 from provisor.engine.definitions import Definition
-from provisor.engine.results import State, storable_value
+from provisor.engine.settling import State, storable_value
 from provisor.schema.tree import Field, Struct, map_objects, object_at
 from provisor.values.codec import from_json, parse_json
 

@@ -1,6 +1,6 @@
 """Planning a resource. docs/planning.md gives the steps and the reasons for their order."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from provisor.api.context import Context
 from provisor.api.errors import Defer
@@ -12,12 +12,12 @@ from provisor.engine.equivalence import changed_fields, path_changed
 from provisor.engine.plan_rules import violations
 from provisor.engine.proposal import inherit, is_unstable, with_defaults
 from provisor.engine.replacement import adopt, replaces
+from provisor.engine.settling import State
 from provisor.engine.volatility import release
 from provisor.schema.expressions import Scope
 from provisor.schema.tree import Field
 from provisor.values.unknown import UNKNOWN
 
-State = dict[str, Any]
 UNFILLED = "unfilled"
 """The private entry that lists what `read` left alone after an import. The first apply removes it."""
 

@@ -12,7 +12,8 @@ from provisor.engine.equivalence import changed_fields, equivalent, path_changed
 from provisor.engine.pairing import is_unreadable, pair
 from provisor.engine.plan import UNFILLED, adopted_prior
 from provisor.engine.proposal import is_unstable, with_defaults
-from provisor.engine.results import Settling, State, collect, result
+from provisor.engine.results import collect, result
+from provisor.engine.settling import Settling, State
 from provisor.schema.checks import is_write_only
 from provisor.schema.expressions import Scope
 from provisor.schema.tree import Field, Struct, map_objects, object_at

@@ -1,18 +1,17 @@
-"""The provider's gRPC service: which function answers which call, and on which thread."""
+"""The provider's gRPC service: answers each call, in place or on a worker thread."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from provisor.engine.calls import Call
 from provisor.engine.catalog import Catalog
-from provisor.engine.plan import has_hooks
 from provisor.engine.session import Session
-from provisor.engine.validate import runs_author_code
 from provisor.protocol.exchange import Exchange, add_diagnostics
 from provisor.protocol.messages import message
+from provisor.protocol.rpcs import RPCS, SCHEMA_RPCS, Rpc, method_path
 
 if TYPE_CHECKING:
     from provisor.engine.secrets import LogWatch
@@ -22,86 +21,6 @@ Job = Callable[[Send], bytes | None]
 """Work that may block. It can stream messages, and returns the last one."""
 
 _LARGE_REQUEST = 1 << 20
-
-
-class Rpc(NamedTuple):
-    request: str
-    response: str
-    function: str
-    kind: str = ""
-    blocks: Callable[[Any], Any] = lambda definition: True
-    """Whether an author's code may run. If none can, the call is answered without a change of thread."""
-
-
-def _validation(kind: str, request: str = "ValidateRequest") -> Rpc:
-    return Rpc(request, "DiagnosticsResponse", "provider.validate_component", kind, _validation_blocks)
-
-
-def _validation_blocks(definition: Any) -> bool:
-    return runs_author_code(definition.struct)
-
-
-def _resource(name: str, function: str, **more: Any) -> Rpc:
-    return Rpc(f"{name}Request", f"{name}Response", f"resources.{function}", "resource", **more)
-
-
-_RPCS = {
-    "GetMetadata": Rpc("Empty", "MetadataResponse", "schemas.metadata"),
-    "GetProviderSchema": Rpc("Empty", "SchemaResponse", "schemas.provider_schema"),
-    "GetResourceIdentitySchemas": Rpc("Empty", "IdentitySchemasResponse", "schemas.identity_schemas"),
-    "GetFunctions": Rpc("Empty", "FunctionsResponse", "schemas.functions"),
-    "ValidateProviderConfig": Rpc("ValidateProviderRequest", "ValidateProviderResponse", "provider.validate_provider"),
-    "ConfigureProvider": Rpc("ConfigureRequest", "DiagnosticsResponse", "provider.configure_provider"),
-    "StopProvider": Rpc("Empty", "Empty", "provider.stop"),
-    "ValidateResourceConfig": _validation("resource", "ConfigRequest"),
-    "ValidateDataResourceConfig": _validation("data source"),
-    "ValidateEphemeralResourceConfig": _validation("ephemeral resource"),
-    "ValidateListResourceConfig": _validation("list resource"),
-    "ValidateActionConfig": _validation("action"),
-    "UpgradeResourceState": Rpc(
-        "UpgradeRequest",
-        "UpgradeStateResponse",
-        "resources.upgrade_state",
-        "resource",
-        lambda r: r.migrations,
-    ),
-    "UpgradeResourceIdentity": Rpc(
-        "UpgradeRequest", "UpgradeIdentityResponse", "resources.upgrade_identity", "resource"
-    ),
-    "ReadResource": _resource("Read", "read", blocks=lambda resource: "read" in resource.handlers),
-    "PlanResourceChange": _resource("Plan", "plan", blocks=has_hooks),
-    "ApplyResourceChange": _resource("Apply", "apply"),
-    "ImportResourceState": _resource("Import", "import_state"),
-    "MoveResourceState": _resource("Move", "move_state"),
-    "GenerateResourceConfig": _resource("GenerateConfig", "generate_config"),
-    "ReadDataSource": Rpc("ReadDataRequest", "ReadDataResponse", "others.read_data", "data source"),
-    "OpenEphemeralResource": Rpc("ConfigRequest", "OpenResponse", "others.open_ephemeral", "ephemeral resource"),
-    "RenewEphemeralResource": Rpc("LeaseRequest", "RenewResponse", "others.renew_ephemeral", "ephemeral resource"),
-    "CloseEphemeralResource": Rpc(
-        "LeaseRequest", "DiagnosticsResponse", "others.close_ephemeral", "ephemeral resource"
-    ),
-    "ListResource": Rpc("ListRequest", "ListEvent", "others.list_resource", "list resource"),
-    "PlanAction": Rpc("ConfigRequest", "PlanActionResponse", "others.plan_action", "action"),
-    "InvokeAction": Rpc("ConfigRequest", "ActionEvent", "others.invoke_action", "action"),
-    "CallFunction": Rpc("CallRequest", "CallResponse", "others.call_function", "function", lambda f: not f.quick),
-}
-_NAMES_IN_5 = {
-    "GetProviderSchema": "GetSchema",
-    "ValidateProviderConfig": "PrepareProviderConfig",
-    "ValidateResourceConfig": "ValidateResourceTypeConfig",
-    "ValidateDataResourceConfig": "ValidateDataSourceConfig",
-    "ConfigureProvider": "Configure",
-    "StopProvider": "Stop",
-}
-SCHEMA_RPCS = tuple(name for name, rpc in _RPCS.items() if rpc.function.startswith("schemas."))
-
-
-def method_path(name: str, protocol: int) -> str:
-    return f"/tfplugin{protocol}.Provider/{_NAMES_IN_5.get(name, name) if protocol == 5 else name}"
-
-
-def messages_of(name: str) -> tuple[Any, Any]:
-    return message(_RPCS[name].request), message(_RPCS[name].response)
 
 
 class Service:
@@ -115,7 +34,7 @@ class Service:
         stored: Callable[[str], bytes] | None = None,
     ) -> None:
         self.catalog, self.session, self.watch, self.stored = catalog, session, watch, stored
-        self._names = {method_path(name, catalog.protocol).encode(): name for name in _RPCS}
+        self._names = {method_path(name, catalog.protocol).encode(): name for name in RPCS}
         self._functions: dict[str, Any] = {}
 
     def interrupt(self) -> None:
@@ -134,10 +53,10 @@ class Service:
             return None
         if self.stored is not None and name in SCHEMA_RPCS:
             return self.stored(name)
-        return self._handle(name, message(_RPCS[name].request).FromString(payload), len(payload) > _LARGE_REQUEST)
+        return self._handle(name, message(RPCS[name].request).FromString(payload), len(payload) > _LARGE_REQUEST)
 
     def _handle(self, name: str, request: Any, large: bool = False) -> bytes | Job | None:
-        rpc, call = _RPCS[name], Call(self.session)
+        rpc, call = RPCS[name], Call(self.session)
         call.rpc = name
         if rpc.kind:
             call.type_name = request.type_name

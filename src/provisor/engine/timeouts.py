@@ -1,0 +1,48 @@
+"""The standard `timeouts` block."""
+
+from collections.abc import Mapping
+from datetime import timedelta
+from typing import Any
+
+from provisor.api.objects import Object
+from provisor.api.validators import at_least
+from provisor.schema.build import SchemaError
+from provisor.schema.declarations import Accessor, Declaration, Spec, declarations
+from provisor.schema.expressions import suggestion
+from provisor.schema.formats import parse_duration
+
+_DEFAULT_TIMEOUT = "20m"
+_TIMED = ("create", "read", "update", "delete", "open", "renew", "close", "invoke")
+
+
+def declare_timeouts(cls: Any, handlers: set[str], wanted: Any) -> dict[str, timedelta]:
+    """Adds the block to the fields of `cls`, and gives each handler's default."""
+    label, timed = cls.__name__, [name for name in _TIMED if name in handlers]
+    texts = dict(wanted) if isinstance(wanted, Mapping) else dict.fromkeys(timed, _DEFAULT_TIMEOUT)
+    for name in texts.keys() - set(timed):
+        raise SchemaError(
+            [f'{label}: timeouts= names "{name}", which is not one of its handlers.{suggestion(name, timed)}']
+        )
+    try:
+        defaults = {name: parse_duration(text) for name, text in texts.items()}
+    except (ValueError, TypeError):
+        raise SchemaError([f'{label}: timeouts= takes True, or durations such as {{"create": "30m"}}.']) from None
+    declared = declarations(cls)
+    if "timeouts" in declared and not declared["timeouts"].spec.options.get("inert"):
+        raise SchemaError([f"{label}.timeouts: timeouts= adds this block. Remove the field or the keyword."])
+    positive = [at_least(timedelta(milliseconds=1))]
+    body: dict[str, Any] = {
+        "__annotations__": dict.fromkeys(texts, timedelta | None),
+        "__module__": __name__,
+    }
+    for name, text in texts.items():
+        options = {
+            "description": f"How long `{name}` may take. Defaults to `{text}`.",
+            "validators": positive,
+        }
+        body[name] = Spec("optional", options, options)
+    block = {"description": "Time limits, such as `30s` or `1h30m`.", "inert": True}
+    spec = Spec("block", block, block)
+    declared["timeouts"] = Declaration(spec, type("Timeouts", (Object,), body) | None, cls)
+    cls.timeouts = Accessor("timeouts", spec)
+    return defaults
