@@ -116,9 +116,11 @@ def test_what_protocol_5_cannot_express_fails_only_if_it_is_the_only_one(sandbox
     assert "- Wall.rules: protocol 5" in sandbox.provisor("check", code=1)
 
 
-def test_a_name_that_differs_from_the_source_gets_a_warning(sandbox):
-    sandbox.define('class Acme(pv.Provider, name="other"): ...')
+def test_a_name_that_differs_from_the_source_gets_a_warning_unless_it_was_given(sandbox):
+    sandbox.define("class Cloud(pv.Provider): ...\nAcme = Cloud")
     assert 'Give the class name="acme"' in sandbox.provisor("check")
+    sandbox.define('class Acme(pv.Provider, name="cloud"): ...')
+    assert "Warning" not in sandbox.provisor("check")
 
 
 @pytest.mark.parametrize(

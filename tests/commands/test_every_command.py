@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import click
 import pytest
 from click.testing import CliRunner
@@ -39,6 +42,21 @@ def test_a_wrong_call_gives_a_message(call, name, arguments, tmp_path):
     result = call(name, *arguments)
     assert result.exit_code in (1, 2) and "Error: " in result.stderr
     assert not any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("missing", ["click", "jinja2"])
+def test_without_the_dev_extra(missing, tmp_path):
+    program = f"import sys; sys.modules[{missing!r}] = None; from provisor.tools.__main__ import main; main()"
+    done = subprocess.run([sys.executable, "-c", program, "new", "acme"], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 1 and done.stderr.startswith(f"The provisor command needs {missing}.")
+
+
+@pytest.mark.parametrize("command", ["run plan", "debug", "check", "docs", "build", "install", "mirror out"])
+def test_the_project_may_be_elsewhere(call, tmp_path, command):
+    (tmp_path / "elsewhere").mkdir()
+    (tmp_path / "elsewhere/pyproject.toml").write_text("[project")
+    name, *arguments = command.split()
+    assert "pyproject.toml is not valid TOML" in call(name, "--project", "elsewhere", *arguments).stderr
 
 
 @pytest.mark.parametrize(

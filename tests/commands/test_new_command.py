@@ -71,6 +71,7 @@ def installed(tmp_path, monkeypatch):
             {"url": "https://example.com/p", "vcs_info": {"vcs": "git", "commit_id": "abc"}, "subdirectory": "py"},
             "git+https://example.com/p@abc#subdirectory=py",
         ),
+        ({"url": "file:///p", "vcs_info": {"vcs": "git", "commit_id": "abc"}}, "git+file://localhost/p@abc"),
     ],
 )
 def test_provisor_is_required_the_way_it_was_installed(installed, recorded, url):

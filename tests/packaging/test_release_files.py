@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZipFile
 
@@ -17,6 +18,8 @@ from provisor.tools.launchers import host_platform
 from provisor.tools.packaging import signing
 from provisor.tools.packaging.release import semantic_version
 from provisor.tools.packaging.runtimes import local_interpreter
+from provisor.tools.packaging.wheels import Wheel
+from provisor.tools.project import find_project
 
 STEM = "terraform-provider-quickstart_0.1.0"
 
@@ -126,6 +129,21 @@ def test_a_broken_project(provisor, project_copy, file, old, new, messages):
 
     assert [message for message in messages if message not in output] == []
     assert not (project_copy / "dist").exists()
+
+
+def test_a_module_that_was_deleted_is_not_shipped_by_setuptools(project_copy, tmp_path):
+    edit(project_copy / "pyproject.toml", '["hatchling"]', '["setuptools"]')
+    edit(project_copy / "pyproject.toml", "hatchling.build", "setuptools.build_meta")
+    project, module = find_project(project_copy), project_copy / "src/quickstart/old.py"
+
+    def shipped(folder):
+        with ZipFile(Wheel.build(project, Path(sys.executable), tmp_path / folder).path) as wheel:
+            return "quickstart/old.py" in wheel.namelist()
+
+    module.touch()
+    assert shipped("first")
+    module.unlink()
+    assert not shipped("second")
 
 
 def test_a_runtime_that_does_not_fit(provisor):

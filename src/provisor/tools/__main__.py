@@ -1,15 +1,15 @@
 """The `provisor` command. Each subcommand is the `command` of a module in `commands/`."""
 
 import sys
-from importlib.util import find_spec
 
 
 def main() -> None:
-    if find_spec("click") is None:
-        sys.exit("The provisor command needs its tools. Install provisor with the extra: provisor[dev].")
-    from provisor.tools.commands import provisor
+    try:
+        from provisor.tools.commands import provisor
 
-    provisor()
+        provisor()
+    except ModuleNotFoundError as error:  # One that the project lacks has become a ToolError by now.
+        sys.exit(f"The provisor command needs {error.name}. Install provisor as before, with its extra: provisor[dev].")
 
 
 if __name__ == "__main__":

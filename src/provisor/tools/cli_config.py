@@ -25,7 +25,7 @@ _UP_TO_METHODS = re.compile(
 def with_override(cli: Cli, address: str, folder: Path) -> str:
     """One configuration file's text, which has `cli` launch the provider at `address` from `folder`."""
     text = "\n".join(_as_hcl(path) for path in _files(cli) if path.is_file())
-    override = "".join(_blocks({"dev_overrides": {address: str(folder)}}))
+    override = settings_text({"dev_overrides": {address: str(folder)}})
     # Overrides must come before the installation methods, and the last one for an address wins.
     if found := _UP_TO_METHODS.search(text):
         return f"{text[: found.end()]}\n{override}{text[found.end() :]}"
@@ -54,16 +54,21 @@ def _as_hcl(path: Path) -> str:
     if not text.lstrip().startswith("{"):
         return _STRING_OR_COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
     try:
-        return "".join(_blocks(json.loads(text)))
+        return settings_text(json.loads(text))
     except ValueError as error:
         raise ToolError(f"The CLI configuration {path} is not valid JSON: {error}") from None
+
+
+def settings_text(body: dict[str, Any]) -> str:
+    """`body` in the syntax of a CLI configuration file."""
+    return "".join(_blocks(body))
 
 
 def _blocks(body: dict[str, Any]) -> Iterator[str]:
     for key, value in body.items():
         items = value if isinstance(value, list) else [value]
         if items and all(isinstance(item, dict) for item in items):
-            yield from (f"{_literal(key)} {{\n{''.join(_blocks(item))}}}\n" for item in items)
+            yield from (f"{_literal(key)} {{\n{settings_text(item)}}}\n" for item in items)
         elif value is not None:
             yield f"{_literal(key)} = {_literal(value)}\n"
 

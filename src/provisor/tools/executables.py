@@ -8,6 +8,7 @@ from pathlib import Path
 from provisor.tools.errors import ToolError
 
 _PACKAGES = {"terraform": "terraform", "tofu": "opentofu"}
+_REGISTRIES = {"terraform": "registry.terraform.io", "tofu": "registry.opentofu.org"}
 DEFAULT_VERSIONS = {"terraform": "1.15.5", "tofu": "1.11.5"}
 
 
@@ -21,15 +22,24 @@ class Cli:
     @property
     def registry(self) -> str:
         """The host that this CLI assumes for a source address without one."""
-        return "registry.opentofu.org" if self.name == "tofu" else "registry.terraform.io"
+        return _REGISTRIES[self.name]
 
     def address(self, source: str) -> str:
         """`source` as a full provider address."""
-        return source if source.count("/") == 2 else f"{self.registry}/{source}"
+        return _address(source, self.registry)
 
     def environment(self, **variables: str) -> dict[str, str]:
         """This process's environment, with the CLI's version check off."""
         return {**os.environ, "CHECKPOINT_DISABLE": "1", **variables}
+
+
+def addresses(source: str) -> list[str]:
+    """Each full address that `source` stands for in one CLI or the other."""
+    return list(dict.fromkeys(_address(source, registry) for registry in _REGISTRIES.values()))
+
+
+def _address(source: str, registry: str) -> str:
+    return source if source.count("/") == 2 else f"{registry}/{source}"
 
 
 def find_cli(wanted: str | None = None) -> Cli:

@@ -1,5 +1,6 @@
-"""Reading and writing the user's text files."""
+"""Reading and writing text files, the same on every platform."""
 
+import json
 from pathlib import Path
 
 from provisor.tools.errors import ToolError
@@ -15,3 +16,7 @@ def read_text(path: Path) -> str:
 def write_text(path: Path, text: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text, "utf-8", newline="\n")
+
+
+def write_json(path: Path, document: object) -> None:
+    write_text(path, f"{json.dumps(document, indent=2)}\n")

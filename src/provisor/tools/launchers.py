@@ -6,6 +6,7 @@ import shlex
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from subprocess import list2cmdline
 
 _ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
 
@@ -27,8 +28,6 @@ def write_launcher(folder: Path, name: str, entry_point: str, import_path: Seque
     path = folder / f"terraform-provider-{name}"
     command = [sys.executable, "-P", "-c", program]
     if os.name == "nt":
-        from subprocess import list2cmdline
-
         path = path.with_name(f"{path.name}.cmd")
         path.write_text(f"@{list2cmdline(command).replace('%', '%%')}\n", "utf-8")
     else:

@@ -17,6 +17,7 @@ def provisor_requirement(extra: str = "") -> str:
     origin = json.loads(recorded)
     url = origin["url"]
     if vcs := origin.get("vcs_info"):
+        url = url.replace("file:///", "file://localhost/")  # pip 23 refuses a repository's URL that has no host.
         url = f"{vcs['vcs']}+{url}@{vcs['commit_id']}"
     if subdirectory := origin.get("subdirectory"):
         url += f"#subdirectory={subdirectory}"

@@ -38,6 +38,8 @@ class Project:
     """`NAMESPACE/NAME` or `HOST/NAMESPACE/NAME`."""
     metadata: dict[str, Any]
     """The `[project]` table."""
+    uv_sources: dict[str, Any]
+    """The `[tool.uv.sources]` table."""
 
     @property
     def import_root(self) -> Path:
@@ -108,7 +110,9 @@ def _read(path: Path) -> Project | None:
     entry_point = "".join(str(scripts[script]).split())
     if not re.fullmatch(r"[\w.]+:[\w.]+", entry_point):
         raise ToolError(f'{path}: {script} must name a pv.Plugin as "MODULE:VARIABLE", not {scripts[script]!r}.')
-    return Project(path.parent, name, entry_point, source, document["project"])
+    return Project(
+        path.parent, name, entry_point, source, document["project"], _table(path, document, "tool", "uv", "sources")
+    )
 
 
 def _table(path: Path, document: dict[str, Any], *keys: str) -> dict[str, Any]:

@@ -3,16 +3,14 @@
 import re
 from pathlib import Path
 
-from jinja2 import Environment, StrictUndefined
-
 from provisor.tools.documentation.folder import changes
 from provisor.tools.documentation.pages import render
 from provisor.tools.errors import ToolError
 from provisor.tools.files import read_text, write_text
-from provisor.tools.origin import provisor_requirement
 from provisor.tools.project import SOURCE_PATTERN, find_project
+from provisor.tools.templating import TEMPLATES, fill, pyproject
 
-_TEMPLATES = Path(__file__).parent / "templates" / "new"
+_TEMPLATES = TEMPLATES / "new"
 
 
 def create_project(folder: Path, name: str, source: str) -> None:
@@ -43,13 +41,9 @@ def _files(name: str, source: str) -> dict[str, str]:
         "package": f"{identifier}_provider",  # The bare name often belongs to the API's own library.
         "provider_class": f"{name.title().replace('-', '')}Provider",
         "env_prefix": identifier.upper(),
-        "provisor_requirement": provisor_requirement("dev"),
-        "runtime_requirement": provisor_requirement(),
     }
-    jinja = Environment(undefined=StrictUndefined, keep_trailing_newline=True)
-
-    def fill(template: str) -> str:
-        return jinja.from_string(template).render(variables)
-
-    templates = sorted(_TEMPLATES.rglob("*.jinja"))
-    return {fill(path.relative_to(_TEMPLATES).with_suffix("").as_posix()): fill(read_text(path)) for path in templates}
+    files = {"pyproject.toml": pyproject(source, variables["package"], ["src", "tests"])}
+    for template in sorted(_TEMPLATES.rglob("*.jinja")):
+        path = template.relative_to(_TEMPLATES).with_suffix("").as_posix()
+        files[fill(path, **variables)] = fill(read_text(template), **variables)
+    return files

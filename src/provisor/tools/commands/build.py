@@ -1,39 +1,33 @@
+"""`provisor build`."""
+
 from functools import partial
 from pathlib import Path
 
 import click
 
+from provisor.tools.options import FOLDER, light_option, project_option, python_option, runtime_option
 from provisor.tools.packaging.platforms import PLATFORMS
 from provisor.tools.project import find_project
 
-_FOLDER = click.Path(file_okay=False, path_type=Path)
-
-python_option = click.option("--python", metavar="VERSION", help="The Python to bundle. By default, the running one.")
-runtime_option = click.option(
-    "--runtime",
-    "runtimes",
-    multiple=True,
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="A relocatable CPython to bundle in place of conda-forge's; one for each platform.",
-)
-light_option = click.option("--light", is_flag=True, help="Bundle no Python: use the one on the user's PATH.")
 show_progress = partial(click.echo, err=True)
 
 
-@click.command()
+@click.command("build")
+@project_option
 @click.option(
     "--platform",
     "platforms",
     multiple=True,
     metavar="OS_ARCH",
-    help=f"Repeat it for several. By default, all: {', '.join(PLATFORMS)}.",
+    help=f"Repeat it for several.  [default: {', '.join(PLATFORMS)}]",
 )
-@click.option("--out", type=_FOLDER, help="Where the release goes. By default, the project's dist folder.")
+@click.option("--out", type=FOLDER, help="Where the release goes.  [default: the project's dist]")
 @click.option("--sign", "signing_key", metavar="KEY", help="Sign the checksums with this GnuPG key.")
 @python_option
 @runtime_option
 @light_option
 def command(
+    folder: Path | None,
     platforms: tuple[str, ...],
     out: Path | None,
     signing_key: str | None,
@@ -41,10 +35,18 @@ def command(
     runtimes: tuple[Path, ...],
     light: bool,
 ) -> None:
-    """Build a release that runs without Python."""
-    from provisor.tools.packaging.build import build
+    """Build a release that runs without Python.
 
-    project = find_project()
+    Writes a zip for each platform, with the manifest and checksums that a registry reads. Each zip holds
+    a CPython, the project and its dependencies.
+
+    \b
+      provisor build
+      provisor build --platform linux_amd64 --sign KEY
+    """
+    from provisor.tools.packaging.build import build  # Too slow an import for `provisor --help`.
+
+    project = find_project(folder)
     release = build(
         project,
         out or project.root / "dist",

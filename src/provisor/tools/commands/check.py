@@ -30,7 +30,8 @@ def command(folder: Path | None, schema: bool) -> None:
         for definition in definitions:
             heading, *lines = describe(definition, project.plugin().protocols)
             click.echo("\n".join([click.style(heading, bold=True), *lines, ""]))
-    if provider.name != project.name:
+    # A name that was given is meant: google-beta has `google_` types.
+    if provider.name != project.name and "name" not in provider.cls._pv_options:
         click.echo(
             f'Warning: the source address ends in "{project.name}", but {provider.struct.label} is named '
             f'"{provider.name}", and so are its types. Give the class name="{project.name}".',

@@ -11,7 +11,7 @@ from pathlib import Path
 import click
 
 from provisor.tools.errors import ToolError
-from provisor.tools.executables import DEFAULT_VERSIONS, Cli
+from provisor.tools.executables import addresses
 from provisor.tools.options import project_option
 from provisor.tools.project import find_project
 from provisor.tools.terminal import log_to_terminal, restoring_terminal
@@ -45,9 +45,8 @@ def command(folder: Path | None, protocol: int | None, log_level: str) -> None:
     project.definitions(protocol)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with restoring_terminal(), suppress(KeyboardInterrupt), plugin.attached(protocol, watch) as entry:
-        addresses = {Cli(name, Path(name)).address(project.source): entry for name in DEFAULT_VERSIONS}
         click.echo(f"Serving {project.source} until Ctrl-C. Paste this where you run the CLI:\n", err=True)
-        click.echo(_assignment("TF_REATTACH_PROVIDERS", json.dumps(addresses)))
+        click.echo(_assignment("TF_REATTACH_PROVIDERS", json.dumps(dict.fromkeys(addresses(project.source), entry))))
         while True:
             time.sleep(1)  # A signal that lands on another thread is only noticed when this one wakes.
 

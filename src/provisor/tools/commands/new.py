@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from provisor.tools.options import FOLDER
 from provisor.tools.origin import provisor_requirement
 from provisor.tools.project import SCRIPT_PREFIX
 from provisor.tools.scaffold import create_project
@@ -12,7 +13,7 @@ from provisor.tools.scaffold import create_project
 
 @click.command("new")
 @click.argument("name")
-@click.argument("folder", required=False, type=click.Path(file_okay=False, path_type=Path))
+@click.argument("folder", required=False, type=FOLDER)
 @click.option(
     "--source",
     metavar="ADDRESS",
@@ -34,7 +35,7 @@ def command(name: str, folder: Path | None, source: str | None) -> None:
     create_project(folder, name, source)
     click.echo(f"Created {source} in {folder}. Try it:\n")
     click.echo(f"  cd {shlex.quote(str(folder))}\n  provisor run apply\n  pytest")
-    if " @ file:" in (requirement := provisor_requirement()):
+    if "file://" in (requirement := provisor_requirement()):
         click.echo(
             f"\nThe project depends on {requirement}, which only this machine has.\n"
             "Before you share it, put a URL in its place in pyproject.toml."

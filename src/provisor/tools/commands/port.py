@@ -11,7 +11,7 @@ from provisor.tools.porting.report import report
 _PLACES_SHOWN = 10
 
 
-@click.command()
+@click.command("port")
 @click.argument("schema", type=click.File("rb"))
 @click.option("--out", required=True, type=click.Path(path_type=Path), metavar="DIR", help="A new or empty folder.")
 @click.option("--provider", metavar="NAME", help="Which provider to port, if SCHEMA holds several.")

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from provisor.tools.packaging.programs import run
+from provisor.tools.programs import run
 
 # Unlike `python -m compileall`, this does not fail on a wheel's templates and samples that end in .py.
 _COMPILE = """

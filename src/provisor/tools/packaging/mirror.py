@@ -1,6 +1,5 @@
 """Lays releases out so that one folder serves as a filesystem mirror and, over HTTPS, as a network mirror."""
 
-import json
 import os
 import shutil
 from base64 import b64encode
@@ -8,11 +7,11 @@ from hashlib import sha256
 from pathlib import Path
 from zipfile import ZipFile
 
+from provisor.tools.executables import addresses
+from provisor.tools.files import write_json
 from provisor.tools.packaging.platforms import PLATFORMS
 from provisor.tools.packaging.release import Release
 from provisor.tools.project import SCRIPT_PREFIX
-
-_DEFAULT_HOSTS = ("registry.terraform.io", "registry.opentofu.org")
 
 
 def user_mirror() -> Path:
@@ -24,8 +23,7 @@ def user_mirror() -> Path:
 
 def add_to_mirror(release: Release, source: str, mirror: Path) -> list[Path]:
     """Keeps the versions and platforms that are there already. Gives the provider's folders."""
-    addresses = [source] if source.count("/") == 2 else [f"{host}/{source}" for host in _DEFAULT_HOSTS]
-    folders, archives = [mirror / address for address in addresses], release.archives()
+    folders, archives = [mirror / address for address in addresses(source)], release.archives()
     for folder in folders:
         folder.mkdir(parents=True, exist_ok=True)
         for archive in archives.values():
@@ -41,8 +39,8 @@ def _write_indexes(release: Release) -> None:
         if (path := release.archive(platform)).exists()
     }
     versions = sorted(path.name.split("_")[1] for path in release.folder.glob(f"{SCRIPT_PREFIX}{release.name}_*.zip"))
-    _write_json(release.folder / f"{release.version}.json", {"archives": archives})
-    _write_json(release.folder / "index.json", {"versions": {version: {} for version in versions}})
+    write_json(release.folder / f"{release.version}.json", {"archives": archives})
+    write_json(release.folder / "index.json", {"versions": {version: {} for version in versions}})
 
 
 def _content_hash(path: Path) -> str:
@@ -50,7 +48,3 @@ def _content_hash(path: Path) -> str:
     with ZipFile(path) as archive:
         lines = [f"{sha256(archive.read(name)).hexdigest()}  {name}\n" for name in sorted(archive.namelist())]
     return f"h1:{b64encode(sha256(''.join(lines).encode()).digest()).decode()}"
-
-
-def _write_json(path: Path, document: object) -> None:
-    path.write_bytes(f"{json.dumps(document, indent=2)}\n".encode())

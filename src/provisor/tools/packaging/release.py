@@ -1,7 +1,6 @@
 """The files of one version, named as the registries expect."""
 
 import hashlib
-import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +8,7 @@ from pathlib import Path
 from packaging.version import Version
 
 from provisor.tools.errors import ToolError
+from provisor.tools.files import write_json, write_text
 from provisor.tools.packaging.platforms import PLATFORMS
 from provisor.tools.project import SCRIPT_PREFIX
 
@@ -44,9 +44,9 @@ class Release:
     def write_index(self, platforms: Iterable[str], protocols: Iterable[int]) -> None:
         """The manifest, and the checksums of it and of the archives."""
         manifest = {"version": 1, "metadata": {"protocol_versions": [f"{major}.0" for major in protocols]}}
-        self.manifest.write_bytes(f"{json.dumps(manifest, indent=2)}\n".encode())
+        write_json(self.manifest, manifest)
         lines = map(_checksum_line, sorted([*map(self.archive, platforms), self.manifest]))
-        self.checksums.write_bytes("".join(f"{line}\n" for line in lines).encode())
+        write_text(self.checksums, "".join(f"{line}\n" for line in lines))
 
     def archives(self) -> dict[str, Path]:
         """By platform, those that the checksums list. Raises if one has changed."""

@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 
 from provisor.schema.build import SchemaError
-from provisor.tools.packaging.programs import run
 from provisor.tools.packaging.wheels import Wheel
+from provisor.tools.programs import run
 
 _PREPARE = """
 import json, pathlib, pkgutil, site, sys

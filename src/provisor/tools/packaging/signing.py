@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from provisor.tools.errors import ToolError
-from provisor.tools.packaging.programs import run
+from provisor.tools.programs import run
 
 _RSA_AND_DSA = ("1", "3", "17")
 

@@ -31,9 +31,8 @@ def trust_system_certificates() -> None:
 
 def serve(entry_point: str, packages: str, python_version: str) -> None:
     if (running := "{}.{}".format(*sys.version_info)) != python_version:
-        print(
-            f"This provider needs Python {python_version}, but {sys.executable} is {running}."
-        )  # The CLI shows stdout.
+        # The CLI shows what it finds on stdout in place of the handshake.
+        print(f"This provider needs Python {python_version}, but {sys.executable} is {running}.")
         sys.exit(1)
     here = os.path.dirname(os.path.abspath(__file__))
     site.setquit()  # Some libraries call the builtin `exit`.

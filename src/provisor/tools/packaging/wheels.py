@@ -1,7 +1,6 @@
 """Builds the project's wheel, and installs it with its dependencies for any platform."""
 
 import shutil
-import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -12,9 +11,10 @@ from packaging.version import Version
 from uv import find_uv_bin
 
 from provisor.tools.errors import ToolError
+from provisor.tools.files import write_text
 from provisor.tools.packaging.framework import copy_framework, framework_requirements
 from provisor.tools.packaging.platforms import Platform
-from provisor.tools.packaging.programs import run
+from provisor.tools.programs import run
 from provisor.tools.project import Project
 
 # These hold times and paths of the build machine, and serve only to upgrade or remove an installation.
@@ -32,7 +32,10 @@ class Wheel:
     def build(cls, project: Project, interpreter: Path, folder: Path) -> Self:
         source_dependencies = _source_dependencies(project)
         command = [find_uv_bin(), "build", "--wheel", "--python", str(interpreter), "--out-dir", str(folder)]
-        run(command, f"Could not build a wheel of {project.root}.", project.root)
+        # setuptools would work in the project's build folder, and ship modules that were deleted since.
+        settings = folder / "setuptools.cfg"
+        write_text(settings, f"[build]\nbuild_base = {str(folder / 'build').replace('%', '%%')}\n")
+        run(command, f"Could not build a wheel of {project.root}.", project.root, DIST_EXTRA_CONFIG=str(settings))
         return cls(project, next(folder.glob("*.whl")), interpreter, source_dependencies)
 
     @property
@@ -65,12 +68,11 @@ class Wheel:
 
 def _source_dependencies(project: Project) -> list[str]:
     """Those that the project takes from a folder, a repository or an archive. Their wheels are built here."""
-    document = tomllib.loads((project.root / "pyproject.toml").read_text("utf-8-sig"))
     try:
         places = [(each.name, each.url) for each in map(Requirement, project.metadata.get("dependencies", []))]
     except (InvalidRequirement, TypeError) as error:
         raise ToolError(f"{project.root / 'pyproject.toml'} has a dependency that is not valid: {error}") from None
-    for name, given in document.get("tool", {}).get("uv", {}).get("sources", {}).items():
+    for name, given in project.uv_sources.items():
         for source in given if isinstance(given, list) else [given]:
             places += [(name, str(source[key])) for key in ("path", "git", "url", "workspace") if key in source]
     return [name for name, place in places if place and ".whl" not in place]

@@ -3,7 +3,8 @@
 import re
 import textwrap
 
-LINE_LENGTH = 120
+from provisor.tools.templating import LINE_LENGTH
+
 _PIECE = 96
 """The room for a piece of a string in the deepest place where one goes."""
 
