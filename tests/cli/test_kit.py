@@ -84,6 +84,40 @@ def test_an_unexpected_outcome_fails_the_test(serve, cloud):
         terraform.refresh()["demo_thing.other"]
 
 
+def test_a_failed_init_is_named_as_the_cause(serve):
+    terraform = serve()
+    for step in (terraform.plan, terraform.validate):
+        with pytest.raises(AssertionError, match=r"(?s)Module not installed.*init failed.*Unreadable module directory"):
+            step('module "m" { source = "./missing" }')
+    with pytest.raises(AssertionError, match=r"(?s)providers failed.*init failed"):
+        terraform.show("providers", "schema", "-json")
+    assert "init failed" not in terraform.plan('output "o" { value = var.missing }', fails=True).error
+
+
+def test_dynamic_values_are_plain_and_their_lookalikes_stay(serve):
+    class Inner(pv.Object):
+        given: pv.Dynamic
+
+    class Record(pv.Resource[Demo]):
+        given: pv.Dynamic
+        inner: Inner
+        rows: list[dict[str, str]]
+
+        def create(self, ctx): ...
+
+    alike = {"type": "string", "value": "a"}
+    arguments = {"given": alike, "inner": {"given": [1, "a"]}, "rows": [alike]}
+    result = serve(Record).apply({"resource": {"demo_record": {"a": arguments}, "terraform_data": {"a": {"input": 1}}}})
+    assert result["demo_record.a"] == arguments
+    assert result["terraform_data.a"]["output"] == 1
+
+
+@pytest.mark.parametrize("examples", [[], {"name": "a"}, 'name = "a"'])
+def test_examples_must_be_a_list(serve, examples):
+    with pytest.raises(ValueError, match="list of at least one example"):
+        check_resource(serve(bucket_class({})), "demo_bucket", examples)
+
+
 def test_teardown_destroys_despite_a_broken_config_and_a_broken_read(cloud, tmp_path, provisor_cli):
     with Workspace(pv.Plugin(Demo, [type("Thing", (cloud.Resource,), {})]), tmp_path, provisor_cli) as terraform:
         terraform.apply(thing())
@@ -93,8 +127,9 @@ def test_teardown_destroys_despite_a_broken_config_and_a_broken_read(cloud, tmp_
 
 
 def test_the_option_picks_clis_and_works_under_xdist(tmp_path):
+    # As with google-beta, the source ends in another name than the types start with.
     (tmp_path / "pyproject.toml").write_text(
-        '[project.scripts]\nterraform-provider-null = "null_provider:app"\n[tool.provisor]\nsource = "hashicorp/null"'
+        '[project.scripts]\nterraform-provider-beta = "null_provider:app"\n[tool.provisor]\nsource = "test/beta"'
     )
     (tmp_path / "test_it.py").write_text(
         "def test_it(terraform, provisor_cli):\n"

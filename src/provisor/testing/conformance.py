@@ -27,18 +27,14 @@ def check_resource(
     remote object, as when `create` only sets something.
     """
     __tracebackhide__ = True
+    if not examples or isinstance(examples, str | Mapping):
+        raise ValueError('Give a list of at least one example, such as [{"name": "a"}, {"name": "b"}].')
     check = _Check(workspace, resource_type, setup, import_id, set(import_ignore))
-    if check.creates(examples[0]):
-        check.imports()
-        current = examples[0]
-        for number, example in enumerate(examples[1:], 2):
-            current = example
-            if not check.updates(example, number):
-                break
-        else:
-            if not shared:
-                check.refuses_a_taken_name(current)
-            check.notices_deletion()
+    updates = enumerate(examples[1:], 2)
+    if check.creates(examples[0]) and all(check.updates(example, number) for number, example in updates):
+        if not shared:
+            check.refuses_a_taken_name(examples[-1])
+        check.notices_deletion()
     with check.step("Destroy", "delete must remove the object."):
         workspace.destroy()
     if check.faults:
@@ -49,13 +45,8 @@ class _Check:
     def __init__(
         self, workspace: Workspace, resource_type: str, setup: str, import_id: str | None, ignore: set[str]
     ) -> None:
-        self.workspace, self.type, self.setup, self.import_id, self.ignore = (
-            workspace,
-            resource_type,
-            setup,
-            import_id,
-            ignore,
-        )
+        self.workspace, self.type, self.setup = workspace, resource_type, setup
+        self.import_id, self.ignore = import_id, ignore
         self.resource = workspace.definition(resource_type)
         self.address, self.twin = f"{resource_type}.subject", f"{resource_type}.twin"
         self.attributes: dict[str, Any] = {}
@@ -79,24 +70,26 @@ class _Check:
         before = len(self.faults)
         with self.step(name, rule):
             self.attributes = self.workspace.apply(self._config(subject=example))[self.address]
-        return len(self.faults) == before
+        applied = len(self.faults) == before
+        if applied:
+            self._imports()
+        return applied
 
     def creates(self, example: Arguments) -> bool:
         return self._applies("Create", "create must send every argument, and read must report it back.", example)
 
     def updates(self, example: Arguments, number: int) -> bool:
         rule = "update must send every change, and leave planned values as they are."
-        return self._applies(f"Update to example {number}", rule, example) and self.imports()
+        return self._applies(f"Update to example {number}", rule, example)
 
-    def imports(self) -> bool:
+    def _imports(self) -> None:
         if self.import_id is None and (not self.resource.identity or "import_id" in self.resource.handlers):
-            return True
+            return
         saved = self.workspace.state_file.read_bytes()
         with self.step("Import", "read must assign every field from the API, or drift goes unseen."):
             id = self.import_id and self.import_id.format_map(self.attributes)
             self.workspace.import_(self.address, id, ignore=self.ignore)
         self.workspace.state_file.write_bytes(saved)
-        return True
 
     def refuses_a_taken_name(self, example: Arguments) -> None:
         if "read" not in self.resource.handlers:

@@ -1,12 +1,13 @@
 """The pytest plugin: the `terraform` fixture, and the choice of CLIs."""
 
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import pytest
 
 from provisor.testing.workspace import Workspace
+from provisor.tools.errors import ToolError
 from provisor.tools.project import find_project
 
 _CLI_HELP = "terraform, tofu, either with @VERSION (fetched if need be), or a path; tests run once for each"
@@ -35,6 +36,14 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
             metafunc.parametrize("provisor_cli", names)
 
 
+@contextmanager
+def _without_traceback() -> Iterator[None]:
+    try:
+        yield
+    except ToolError as error:
+        raise pytest.fail.Exception(str(error), pytrace=False) from None
+
+
 @pytest.fixture
 def provisor_cli() -> str | None:
     """The CLI that this run of the test uses; None for the one on PATH."""
@@ -58,6 +67,6 @@ def workspace(
 @pytest.fixture
 def terraform(request: pytest.FixtureRequest, workspace: Callable[..., Workspace]) -> Workspace:
     """A `Workspace` for the provider of the project that the test is in."""
-    project = find_project(request.path.parent)
-    project.plugin()
-    return workspace(project.entry_point, source=project.source)
+    with _without_traceback():
+        project = find_project(request.path.parent)
+        return workspace(project.entry_point, source=project.source, local_name=project.plugin().catalog().name)

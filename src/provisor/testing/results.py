@@ -36,6 +36,8 @@ class Result:
     """Everything that the CLI printed, as messages."""
     errors: list[Diagnostic] = field(default_factory=list)
     warnings: list[Diagnostic] = field(default_factory=list)
+    init_error: str = ""
+    """Why `init` failed before this command, if it did."""
     events: list[dict[str, Any]] = field(default_factory=list)
     """The CLI's machine-readable output."""
     state: dict[str, dict[str, Any]] = field(default_factory=dict)
@@ -55,7 +57,8 @@ class Result:
     @property
     def error(self) -> str:
         """All errors as one text, for `assert "..." in result.error`."""
-        return "\n\n".join(map(str, self.errors))
+        cause = [f"Before that, init failed:\n\n{self.init_error}"] if self.errors and self.init_error else []
+        return "\n\n".join([*map(str, self.errors), *cause])
 
     @cached_property
     def plan(self) -> dict[str, Any]:

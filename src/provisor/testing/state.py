@@ -1,38 +1,57 @@
 """Reads a state file into a result, and compares two states of one object."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from provisor.engine.definitions import Definition
 from provisor.engine.display import show
 from provisor.engine.equivalence import field_key
+from provisor.testing.dynamic import unwrapped
 from provisor.testing.results import Result
 from provisor.values.codec import from_json, parse_json
+from provisor.values.types import Type
 
 
-def instances(path: Path, exact: bool = False) -> Iterator[tuple[str, str, dict[str, Any]]]:
-    """The address, resource type and stored form of each current object."""
+class Instance(NamedTuple):
+    """One object in a state file."""
+
+    kind: str
+    type: str
+    stored: dict[str, Any]
+
+
+def instances(path: Path, exact: bool = False) -> dict[str, Instance]:
+    """The current objects by address. With `exact`, no number loses digits."""
+    return dict(_instances(_document(path, exact)))
+
+
+def _document(path: Path, exact: bool = False) -> Any:
     text = path.read_bytes() if path.exists() else b""
-    document = (parse_json if exact else json.loads)(text or "{}")
+    return (parse_json if exact else json.loads)(text or "{}")
+
+
+def _instances(document: Any) -> Iterator[tuple[str, Instance]]:
     for resource in document.get("resources", ()):
-        parts = [resource.get("module"), resource["mode"] == "data" and "data", resource["type"], resource["name"]]
-        for instance in resource["instances"]:
-            index = f"[{json.dumps(instance['index_key'], ensure_ascii=False)}]" if "index_key" in instance else ""
-            if "deposed" not in instance:
-                yield ".".join(filter(None, parts)) + index, resource["type"], instance
+        data = resource["mode"] == "data"
+        name = ".".join(filter(None, [resource.get("module"), data and "data", resource["type"], resource["name"]]))
+        for stored in resource["instances"]:
+            index = f"[{json.dumps(stored['index_key'], ensure_ascii=False)}]" if "index_key" in stored else ""
+            if "deposed" not in stored:
+                yield name + index, Instance("data source" if data else "resource", resource["type"], stored)
 
 
-def read_state(result: Result, path: Path) -> None:
-    for address, _, instance in instances(path):
-        result.state[address] = instance.get("attributes", {})
-        if instance.get("status") == "tainted":
+def read_state(result: Result, path: Path, type_of: Callable[[str, str], Type | None]) -> None:
+    document = _document(path)
+    for address, (kind, name, stored) in _instances(document):
+        result.state[address] = unwrapped(stored.get("attributes", {}), partial(type_of, kind, name))
+        if stored.get("status") == "tainted":
             result.tainted.add(address)
-        if "identity" in instance:
-            result.identities[address] = instance["identity"]
-    if path.exists() and path.stat().st_size:
-        result.outputs = {name: output["value"] for name, output in json.loads(path.read_bytes())["outputs"].items()}
+        if "identity" in stored:
+            result.identities[address] = stored["identity"]
+    result.outputs = {name: output["value"] for name, output in document.get("outputs", {}).items()}
 
 
 def differences(resource: Definition, before: dict[str, Any], after: dict[str, Any], ignore: set[str]) -> list[str]:

@@ -9,7 +9,9 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from provisor.serve import Plugin
+from provisor.tools.cli_config import settings_text
 from provisor.tools.executables import Cli
+from provisor.tools.files import write_text
 from provisor.tools.launchers import host_platform, write_launcher
 
 Subject = Plugin | str | Path
@@ -19,13 +21,17 @@ _VERSION = "0.0.1"
 
 
 class Wiring(ExitStack):
-    """Sets up `providers`, by source address, and gives the environment that makes a CLI use them."""
+    """Sets providers up, and gives the environment that makes a CLI use them."""
 
-    def __init__(
-        self, cli: Cli, folder: Path, providers: Mapping[str, Subject], launch: bool, protocol: int | None
-    ) -> None:
+    def __init__(self, cli: Cli, folder: Path) -> None:
         super().__init__()
-        mirror = folder / "mirror"
+        self._cli, self._folder = cli, folder
+        self.environment: dict[str, str] = {}
+
+    def connect(self, providers: Mapping[str, Subject], launch: bool, protocol: int | None) -> None:
+        """`providers`, by source address, take the place of the last ones."""
+        self.close()
+        cli, mirror, settings = self._cli, self._folder / "mirror", self._folder / "cli.tfrc"
         shutil.rmtree(mirror, ignore_errors=True)
         mirror.mkdir(parents=True)
         attached = {}
@@ -39,12 +45,11 @@ class Wiring(ExitStack):
                 write_launcher(package, name, _import_string(subject), [path for path in sys.path if path])
             else:
                 attached[address] = self.enter_context(as_plugin(subject).attached(protocol))
-        addresses = json.dumps([cli.address(source) for source in providers])
-        settings = folder / "cli.tfrc"
-        settings.write_text(
-            f"provider_installation {{\n  filesystem_mirror {{ path = {json.dumps(mirror.as_posix())} }}\n"
-            f"  direct {{ exclude = {addresses} }}\n}}\n"
-        )
+        methods = {
+            "filesystem_mirror": {"path": mirror.as_posix()},
+            "direct": {"exclude": [cli.address(source) for source in providers]},
+        }
+        write_text(settings, settings_text({"provider_installation": methods}))
         self.environment = {"TF_CLI_CONFIG_FILE": str(settings), "TF_REATTACH_PROVIDERS": json.dumps(attached)}
 
 

@@ -7,16 +7,20 @@ import os
 import re
 import subprocess
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
+from provisor.api.errors import Error
 from provisor.engine.definitions import Definition
 from provisor.engine.importing import SEPARATOR
+from provisor.testing.dynamic import TERRAFORM_DATA
 from provisor.testing.results import Result, add_diagnostic, parse_output
 from provisor.testing.state import differences, instances, read_state
 from provisor.testing.wiring import Subject, Wiring, as_plugin
 from provisor.tools.executables import Cli, find_cli
+from provisor.values.types import Type
 
 Config: TypeAlias = str | Mapping[str, Any] | Sequence[str | Mapping[str, Any]]
 """HCL text, a dict in Terraform's JSON syntax, or a list of such pieces."""
@@ -34,7 +38,8 @@ class Workspace:
     """Each method runs the CLI and fails the test if the CLI fails; with `fails=True`, if it does not.
 
     A `config` replaces the last one, and so do `variables`. The provider runs in this process unless
-    `launch` is set. `providers` wires in further ones by source address.
+    `launch` is set. `providers` wires in further ones by source address. `local_name` is what configurations
+    call the provider, by default the end of `source`.
     """
 
     def __init__(
@@ -44,6 +49,7 @@ class Workspace:
         cli: Cli | str | None = None,
         *,
         source: str | None = None,
+        local_name: str | None = None,
         launch: bool = False,
         protocol: int | None = None,
         providers: Mapping[str, Subject] | None = None,
@@ -57,7 +63,10 @@ class Workspace:
                 raise ValueError("An executable needs source=, such as source='acme/acme'.")
             source = f"example.com/test/{as_plugin(provider).catalog().name}"
         self.source, self._others = source, dict(providers or {})
-        self._wiring: Wiring | None = None
+        self._sources = {other.rpartition("/")[2]: other for other in self._others}
+        self._sources[local_name or source.rpartition("/")[2]] = source
+        self._wiring = Wiring(self.cli, folder / ".provisor")
+        self._init_error = ""
         self._plans: list[Result] = []
         self._applied: tuple[Config, Mapping[str, Any]] | None = None
         self._config: Config = ""
@@ -77,12 +86,10 @@ class Workspace:
         for result in self._plans:
             _ = result.plan  # Only the provider that made a plan can show it.
         self._plans.clear()
-        if self._wiring is not None:
-            self._wiring.close()
         self.provider, self._initialized = provider, False
-        providers = {**self._others, self.source: provider}
+        self._type_of = cache(self._find_type)
         protocol = self.protocol or (5 if self.version < (1, 0) else None)
-        self._wiring = Wiring(self.cli, self.folder / ".provisor", providers, self.launch, protocol)
+        self._wiring.connect({**self._others, self.source: provider}, self.launch, protocol)
         (self.folder / ".terraform.lock.hcl").unlink(missing_ok=True)
         self.write(self._config)
 
@@ -99,7 +106,7 @@ class Workspace:
         for old in self.folder.glob("main*.tf*"):
             old.unlink()
         if "required_providers" not in text:
-            sources = {source.rpartition("/")[2]: {"source": source} for source in [*self._others, self.source]}
+            sources = {name: {"source": source} for name, source in self._sources.items()}
             pieces.append({"terraform": {"required_providers": sources}})
         for index, piece in enumerate(pieces):
             name = f"main{index or ''}.tf{'' if isinstance(piece, str) else '.json'}"
@@ -109,11 +116,13 @@ class Workspace:
 
     def start(self, *arguments: str) -> subprocess.Popen[str]:
         """Starts the CLI in a process group of its own, for a test that signals it."""
-        assert self._wiring is not None
         if not self._initialized:
-            self._initialized = True
-            # In this process the provider needs no installing, but whatever else the config uses may.
-            self._initialized = self._finish(self.start("init", *_COMMON), False).ok
+            # The command runs even so: a test may expect it to fail, and a provider in this process needs no `init`.
+            init = _finish(self._spawn("init", *_COMMON))
+            self._initialized, self._init_error = init.ok, init.error
+        return self._spawn(*arguments)
+
+    def _spawn(self, *arguments: str) -> subprocess.Popen[str]:
         inherited = self.cli.environment(**self._wiring.environment, **self.env)
         environment = {
             k: v for k, v in inherited.items() if not k.startswith(("TF_CLI_ARGS", "TF_DATA_DIR", "TF_WORKSPACE"))
@@ -131,18 +140,19 @@ class Workspace:
 
     def finish(self, process: subprocess.Popen[str]) -> Result:
         """Waits for a CLI that `start` started."""
-        result = self._finish(process, "-json" in process.args)  # type: ignore[operator]
-        read_state(result, self.state_file)
+        result = _finish(process)
+        result.init_error = self._init_error
+        read_state(result, self.state_file, self._type_of)
         return result
 
-    def _finish(self, process: subprocess.Popen[str], machine_readable: bool) -> Result:
-        try:
-            stdout, stderr = process.communicate()
-        except BaseException:  # Ctrl-C or a test's timeout does not reach the CLI's own group.
-            process.terminate()
-            process.communicate()
-            raise
-        return parse_output(process.returncode == 0, stdout, stderr, machine_readable)
+    def _find_type(self, kind: str, name: str) -> Type | None:
+        if name == "terraform_data":
+            return TERRAFORM_DATA
+        for subject in (self.provider, *self._others.values()):
+            if not isinstance(subject, Path):
+                with suppress(Error):  # It has no such component.
+                    return as_plugin(subject).catalog().get(kind, name).struct.type
+        return None
 
     def run(self, *arguments: str, fails: bool = False) -> Result:
         """Any CLI command."""
@@ -151,8 +161,12 @@ class Workspace:
 
     def show(self, *arguments: str) -> Any:
         """The document that a command such as `providers schema -json` prints."""
+        __tracebackhide__ = True
         stdout, stderr = self.start(*arguments).communicate()
-        assert stdout.lstrip().startswith("{"), f"{arguments[0]} failed:\n{stderr}"
+        if not stdout.lstrip().startswith("{"):
+            result = parse_output(False, stdout, stderr, machine_readable=False)
+            result.init_error = self._init_error
+            _expected(result, arguments[0], fails=False)
         return json.loads(stdout)
 
     def _step(self, command: str, *arguments: str) -> Result:
@@ -162,7 +176,7 @@ class Workspace:
         __tracebackhide__ = True
         self.write(config)
         report = self.show("validate", "-json")
-        result = Result(report["valid"])
+        result = Result(report["valid"], init_error=self._init_error)
         for found in report["diagnostics"]:
             add_diagnostic(result, found)
         return _expected(result, "validate", fails)
@@ -234,19 +248,19 @@ class Workspace:
         come back equivalent, apart from the fields in `ignore`.
         """
         __tracebackhide__ = True
-        known = {at: (kind, stored["attributes"]) for at, kind, stored in instances(self.state_file, exact=True)}
+        known = instances(self.state_file, exact=True)
         if address not in known:
             if id is None:
                 raise ValueError(f"{address} is not in state, so give the id to import.")
             self._applied = self._config, self._variables
             return self.run("import", *_COMMON, address, id, fails=fails)
-        kind, before = known[address]
-        resource, saved = self.definition(kind), self.state_file.read_bytes()
+        resource, before = self.definition(known[address].type), known[address].stored["attributes"]
+        saved = self.state_file.read_bytes()
         id = id or SEPARATOR.join(_as_text(before[field.name]) for field in resource.identity)
         self.run("state", "rm", address)
         result = self.finish(self.start("import", *_COMMON, address, id))
-        after = next((s["attributes"] for at, _, s in instances(self.state_file, exact=True) if at == address), None)
-        problems = [] if after is None else differences(resource, before, after, set(ignore))
+        after = instances(self.state_file, exact=True).get(address)
+        problems = [] if after is None else differences(resource, before, after.stored["attributes"], set(ignore))
         if problems or after is None:
             self.state_file.write_bytes(saved)
         _expected(result, "import", fails)
@@ -268,9 +282,8 @@ class Workspace:
     def close(self) -> None:
         """Destroys whatever is left, with the last configuration that was applied."""
         __tracebackhide__ = True
-        assert self._wiring is not None
         with self._wiring:
-            if any(not address.startswith("data.") for address, _, _ in instances(self.state_file)):
+            if any(instance.kind == "resource" for instance in instances(self.state_file).values()):
                 self.write(*(self._applied or ()))
                 if not self._step("destroy", "-auto-approve").ok:
                     self.destroy("-refresh=false")  # A broken read must not leave objects behind.
@@ -280,6 +293,16 @@ class Workspace:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+
+def _finish(process: subprocess.Popen[str]) -> Result:
+    try:
+        stdout, stderr = process.communicate()
+    except BaseException:  # Ctrl-C or a test's timeout does not reach the CLI's own group.
+        process.terminate()
+        process.communicate()
+        raise
+    return parse_output(process.returncode == 0, stdout, stderr, "-json" in process.args)  # type: ignore[operator]
 
 
 def _as_text(value: Any) -> str:
