@@ -1,18 +1,24 @@
 """Runs the manual's samples: each page's Python is served as a provider, and its HCL is applied."""
 
+import json
 import re
+import shutil
 import sys
 from pathlib import Path
 from types import ModuleType
+from zipfile import is_zipfile
 
 import pytest
+from porting.schemas import attribute, block, component, document
 
 import provisor as pv
+from provisor.tools.porting import port
 
 ROOT = Path(__file__).parents[2]
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
-TESTED_ELSEWHERE = {"tutorial.md", "porting.md", "shipping.md"}
+NOT_PROVIDERS = {"tutorial.md", "testing.md", "porting.md", "shipping.md"}
+"""Pages whose samples have tests of their own. The tutorial's is in tests/commands."""
 pytestmark = pytest.mark.provisor(cli="terraform@1.15.5")
 
 
@@ -37,7 +43,7 @@ def load(monkeypatch):
 
 @pytest.mark.parametrize(
     "page",
-    [page for page in PAGES if blocks(page, "python") and page.name not in {*TESTED_ELSEWHERE, "testing.md"}],
+    [page for page in PAGES if blocks(page, "python") and page.name not in NOT_PROVIDERS],
     ids=lambda page: page.name,
 )
 def test_samples_apply(load, workspace, page):
@@ -53,6 +59,32 @@ def test_samples_apply(load, workspace, page):
 def test_the_sample_tests_pass(load, workspace, name):
     module = load(DOCS / "resources.md", DOCS / "testing.md")
     getattr(module, name)(workspace(pv.Plugin(module.Acme, [module])))
+
+
+def test_port_writes_the_class_that_is_shown(tmp_path):
+    server = {
+        "name": attribute(flags="required", description="Display name."),
+        "size": attribute("number"),
+        "disk": block("list", {"size": attribute("number")}, max_items=4),
+        "id": attribute(flags="computed"),
+    }
+    port(json.dumps(document(resource_schemas={"acme_server": component(server)})).encode(), tmp_path)
+    shown, _ = blocks(DOCS / "porting.md", "python")
+    assert shown in (tmp_path / "src/acme_provider/resources/server.py").read_text()
+
+
+def test_the_sample_comparison_passes(workspace):
+    _, sample = blocks(DOCS / "porting.md", "python")
+    exec(sample, names := {})
+    names["test_takes_over"](workspace)
+
+
+def test_the_sample_build_makes_a_release(tmp_path, monkeypatch, capsys):
+    shutil.copytree(ROOT / "examples/time", tmp_path / "time")
+    monkeypatch.chdir(tmp_path / "time")
+    (sample,) = blocks(DOCS / "shipping.md", "python")
+    exec(sample, {})
+    assert is_zipfile(capsys.readouterr().out.strip())
 
 
 def test_the_reference_is_complete():
