@@ -198,20 +198,23 @@ def test_an_action_reports_progress(serve, cloud):
     class Reboot(pv.Action[Demo]):
         target: str
         hard: bool = pv.optional(default=False)
+        key: str = pv.write_only()
 
         def plan(self, ctx):
             if self.target == "protected":
                 raise pv.Error("It may not be rebooted")
 
         def invoke(self, ctx):
-            ctx.progress(f"rebooting {self.target}, hard={self.hard}")
+            ctx.progress(f"rebooting {self.target}, hard={self.hard} {len(self.key)} {self.key}")
             if self.target == "stuck":
                 raise pv.Error("It did not come back")
 
     terraform = serve(Thing, Reboot)
-    action = 'action "demo_reboot" "it" {\nconfig { target = %s }\n}\n'
+    action = 'action "demo_reboot" "it" {\nconfig {\ntarget = %s\nkey = "hunter2"\n}\n}\n'
     trigger = "lifecycle {\naction_trigger {\nevents = [after_create]\nactions = [action.demo_reboot.it]\n}\n}"
-    assert "rebooting 1, hard=False" in terraform.apply(action % "demo_thing.it.id" + thing(trigger)).output
+    assert (
+        "rebooting 1, hard=False 7 (sensitive)" in terraform.apply(action % "demo_thing.it.id" + thing(trigger)).output
+    )
     invoke = "-invoke=action.demo_reboot.it"
     assert "may not be rebooted" in terraform.plan(action % '"protected"' + thing(), invoke, fails=True).error
     assert "did not come back" in terraform.apply(action % '"stuck"' + thing(), invoke, fails=True).error

@@ -86,7 +86,7 @@ def expected(amount):
 def test_every_shape(serve, protocol):
     result = serve(Thing, Lookup, protocol=protocol).apply(configuration())
     for number, address in enumerate(SUBJECTS):
-        assert result[f"terraform_data.user{number}"]["output"]["value"] == "v1"
+        assert result[f"terraform_data.user{number}"]["output"] == "v1"
         for key, amount in AMOUNTS.items():
             assert result[f'{address}["{key}"]'] == expected(amount)
 

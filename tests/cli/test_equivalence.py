@@ -134,7 +134,7 @@ def test_a_dynamic_value_may_change_its_type(serve, cloud):
     terraform = serve(Thing)
     terraform.apply(thing('given = { a = toset(["x"]), b = [1, "2", null] }'))
     assert cloud.only["given"] == {"a": ["x"], "b": [1, "2", None]}
-    assert terraform.apply(thing("given = tostring(null)", "b"))[THING]["status"]["value"] == {"codes": [1, None, 0.5]}
+    assert terraform.apply(thing("given = tostring(null)", "b"))[THING]["status"] == {"codes": [1, None, 0.5]}
 
 
 def test_an_unknown_that_turns_out_to_be_a_reordering_calls_no_handler(serve, cloud):

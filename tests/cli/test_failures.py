@@ -1,4 +1,5 @@
 import asyncio
+import functools
 import threading
 
 import pytest
@@ -201,3 +202,36 @@ def test_a_provider_that_cannot_load_says_why(workspace, tmp_path, monkeypatch, 
     monkeypatch.syspath_prepend(tmp_path)
     error = " ".join(workspace("entry:app", source="example.com/test/demo").plan(thing(), fails=True).error.split())
     assert all(text in error for text in expected)
+
+
+def test_a_resource_without_fields_is_read_and_deleted(serve):
+    class Thing(pv.Resource[Demo]):
+        def create(self, ctx): ...
+
+        def read(self, ctx):
+            calls.add("read")
+
+        def delete(self, ctx):
+            calls.add("delete")
+
+    calls, terraform = set(), serve(Thing)
+    terraform.apply('resource "demo_thing" "it" {}')
+    assert terraform.destroy().state == {} and calls == {"read", "delete"}
+
+
+def test_what_a_decorated_configure_masks_stays_masked(serve):
+    def traced(method):
+        return functools.wraps(method)(lambda *arguments: method(*arguments))
+
+    class Session(pv.Provider, name="demo"):
+        @traced
+        def configure(self, ctx):
+            ctx.mask("session-token")
+
+    class Thing(pv.Resource[Session]):
+        name: str
+
+        def create(self, ctx):
+            raise PermissionError("401 for session-token")
+
+    assert "401 for (sensitive)" in serve(Thing, provider=Session).apply(thing(), fails=True).error

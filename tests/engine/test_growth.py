@@ -16,6 +16,7 @@ class Leaf(pv.Object):
     port: int = pv.optional(default=443, replace=lambda old, new: new < old)
     zone: str | None = pv.optional_computed()
     secret: str | None = pv.optional(read_back=False)
+    rack: str | None = pv.optional_computed()
     id: str | None = pv.computed()
     summary: str | None = pv.computed(derived_from=["/title"])
 
@@ -52,7 +53,10 @@ class Thing(Stub):
 
 
 def leaves(numbers):
-    return [{"name": f"n{n}", "cidr": f"2001:DB8:{n:X}::/48", "zone": "z" if n % 2 else None} for n in numbers]
+    return [
+        {"name": f"n{n}", "cidr": f"2001:DB8:{n:X}::/48", "zone": ["z", None][n % 2], "rack": ["r", None][n % 3 > 0]}
+        for n in numbers
+    ]
 
 
 SHAPES = {

@@ -249,6 +249,13 @@ A, B = {"name": "a", "kind": "ssd"}, {"name": "b", "kind": "hdd"}
         ("unkeyed", [{"kind": "ssd"}], [{"kind": "ssd", "zone": "y"}], True),
         ("unkeyed", [{"size": 2}], [{"size": 1}], True),
         ("mapped", {"a": {"kind": "ssd"}}, {"a": {"kind": "ssd"}, "b": {"kind": "hdd"}}, False),
+        (
+            "unkeyed",
+            [{"note": "a", "size": 1}, {"note": "b", "size": 9}],
+            [{"note": "a", "size": 9}, {"note": "b", "size": 5}],
+            True,
+        ),
+        ("unkeyed", [{"note": "a", "size": 5}], [{"note": "b", "size": 1}, {"note": "a", "size": 6}], False),
         ("mapped", {"a": {"kind": "ssd"}}, {"a": {"kind": "hdd"}}, True),
     ],
 )
@@ -338,3 +345,65 @@ def test_an_unreadable_value_inside_an_element_is_adopted_once():
     assert "taken on trust" in driver.diagnostics[0]
     driver.apply(keys=[{"name": "a", "secret": "one"}])
     assert driver.plan(keys=[{"name": "a", "secret": "two"}]).replace == ("keys",)
+
+
+@pytest.mark.parametrize("keyed", [True, False])
+def test_values_that_trade_places_between_elements_have_changed(keyed):
+    class Port(pv.Object):
+        name: str = pv.required(key=keyed)
+        number: int
+
+    class Thing(Stub):
+        ports: pv.Set[Port]
+        summary: str | None = pv.computed(derived_from=["ports[*].number"])
+
+    driver = Driver(Thing)
+    driver.apply(ports=[{"name": "a", "number": 1}, {"name": "b", "number": 2}])
+    assert unknowns(driver.plan(ports=[{"name": "b", "number": 2}, {"name": "a", "number": 1}])) == set()
+    assert unknowns(driver.plan(ports=[{"name": "a", "number": 2}, {"name": "b", "number": 1}])) == {"summary"}
+
+
+def test_a_single_object_with_another_key_is_new():
+    class Link(pv.Object):
+        name: str = pv.required(key=True)
+        id: str = pv.computed()
+
+    class Thing(Stub):
+        link: Link
+
+    prior = {"link": {"name": "a", "id": "1"}}
+    assert [Driver(Thing).plan_from(prior, {"link": {"name": name}}).state["link"]["id"] for name in "ab"] == [
+        "1",
+        UNKNOWN,
+    ]
+
+
+def test_adoption_reaches_nested_gaps_and_ends_when_read_fills_one():
+    class Boot(pv.Object):
+        image: str = pv.required(replace=True)
+
+    class Thing(Stub):
+        id: str = pv.computed(identity=True)
+        boot: Boot
+        zone: str | None = pv.optional(replace=True)
+
+        def read(self, ctx):
+            pv.assign(self, {"boot": Boot(image=None), **remote})
+
+        def delete(self, ctx): ...
+
+    remote, driver, config = {}, Driver(Thing), {"boot": {"image": "i"}, "zone": "south"}
+    driver.import_("1")
+    assert driver.plan(**config).replace == ()
+    remote["zone"] = "north"
+    driver.read()
+    assert driver.plan(**config).replace == ("zone",)
+
+
+def test_equal_is_asked_only_about_values_that_exist():
+    class Thing(Stub):
+        tags: list[str] = pv.required(replace=True, equal=lambda one, other: one[0] == other[0])
+
+    driver = Driver(Thing)
+    driver.apply(tags=["a"])
+    assert [driver.plan(tags=tags).replace for tags in (["a", "x"], ["b"], [])] == [(), ("tags",), ("tags",)]

@@ -1,5 +1,6 @@
 """What is saved after a handler, also when it fails."""
 
+import asyncio
 import base64
 import json
 from copy import deepcopy
@@ -112,9 +113,10 @@ def test_a_comparison_that_crashes_does_not_lose_the_object():
 
 
 def test_private_data_that_is_not_json_does_not_lose_the_object():
-    driver = resource(create=lambda self, ctx: (setattr(self, "id", "1"), ctx.private.update(at=datetime.now())))
+    driver = resource(create=lambda self, ctx: (setattr(self, "id", "1"), ctx.private.update(at=datetime.now(), a=1)))
     assert driver.attempt(name="a")["id"] == "1"
-    assert "not JSON" in driver.error
+    assert "'at' could not be saved" in driver.error
+    assert Private(driver.private).entries == {"data": {"a": 1}}
 
 
 def test_an_oversized_result_loses_only_its_largest_value():
@@ -226,3 +228,172 @@ def test_drift_in_an_unordered_list_keeps_the_order_of_the_rest():
     driver = Driver(Thing)
     driver.apply(zones=["c", "b", "a"])
     assert driver.read() == {"zones": ["c", "a", "new"]}
+
+
+@pytest.mark.parametrize("assigned", [True, False])
+def test_a_partly_applied_update_can_be_retried(assigned):
+    class Thing(Stub):
+        name: str
+        size: int
+        url: str = pv.computed(derived_from=["name"])
+        link: str = pv.computed(derived_from=["url"])
+
+        def create(self, ctx):
+            self.url = self.link = f"/{self.name}"
+
+        def update(self, ctx, old):
+            if assigned or not failures:
+                self.create(ctx)
+            ctx.applied("name")
+            if failures:
+                raise failures.pop()
+
+    failures, driver = [OSError], Driver(Thing)
+    driver.apply(name="a", size=1)
+    assert driver.attempt(name="b", size=2)["link"] == ("/b" if assigned else "/a")
+    assert driver.apply(name="b", size=2) == {"name": "b", "size": 2, "url": "/b", "link": "/b"}
+    assert driver.private == b""
+
+
+def test_looking_at_a_collection_during_an_import_does_not_fill_it():
+    class Thing(Stub):
+        id: str = pv.computed(identity=True)
+        keys: list[str] = pv.required(replace=True)
+        zones: list[str] = pv.optional(default=["a"], replace=True)
+        added: list[str] = pv.required(replace=True)
+        protocols: list[str] = pv.optional(default=["tcp", "udp"], unordered=True)
+
+        def read(self, ctx):
+            repr(self)
+            self.added.append("x")
+            self.protocols = ["udp", "tcp"]
+
+        def delete(self, ctx): ...
+
+    driver = Driver(Thing)
+    assert driver.import_("1") == {"id": "1", "keys": [], "zones": ["a"], "added": ["x"], "protocols": ["tcp", "udp"]}
+    assert driver.plan(keys=["k"], added=["y"]).replace == ("added",)
+
+
+def test_drift_in_an_element_keeps_what_the_api_hides():
+    class User(pv.Object):
+        role: str
+        password: str = pv.required(read_back=False, replace=True)
+
+    class Thing(Stub):
+        users: pv.Set[User]
+
+        def read(self, ctx):
+            self.users = [User(role="admin", password="***")]
+
+        def delete(self, ctx): ...
+
+    driver, users = Driver(Thing), [{"role": "reader", "password": "pw"}]
+    driver.apply(users=users)
+    assert driver.read() == {"users": [{"role": "admin", "password": "pw"}]}
+    assert not driver.plan(users=users).replace
+
+
+def test_an_object_whose_presence_matters():
+    class Marker(pv.Object): ...
+
+    class Options(pv.Object):
+        note: str | None = pv.optional()
+
+    class Thing(Stub):
+        allow: Marker | None = pv.block()
+        deny: Options | None = pv.block(empty_is_null=False)
+        plain: Options | None = pv.optional()
+
+        def read(self, ctx):
+            self.allow, self.deny, self.plain = None, Options(), Options(note="")
+
+        def delete(self, ctx): ...
+
+    driver = Driver(Thing)
+    driver.apply(allow={})
+    assert driver.read() == {"allow": None, "deny": {"note": None}, "plain": None}
+
+
+def test_gone_is_understood_inside_a_task_group():
+    async def missing():
+        raise pv.Gone
+
+    async def read(self, ctx):
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(missing())
+
+    driver = resource(read=read)
+    driver.apply(name="a")
+    assert driver.read() is None and not driver.error
+
+
+def test_secrets_are_masked_in_whatever_form_they_were_assigned():
+    class Login(pv.Object):
+        password: str
+        port: int
+
+    class Thing(Stub):
+        given: Login = pv.required(sensitive=True)
+        made: Login = pv.computed(sensitive=True)
+        token: str = pv.computed(sensitive=True)
+
+        def create(self, ctx):
+            shown.extend([repr(self.given), repr(ctx.config.given)])
+            self.made = Login(password="MARK1", port="wrong")
+            self.token = "MARK2"
+            self.token = b"MARK3"
+            raise OSError("MARK1 MARK2 MARK3", json.dumps({"p": self.given.password}).encode())
+
+    shown, driver = [], Driver(Thing)
+    driver.attempt(given={"password": 'MARK"\u00e9', "port": 1})
+    assert "OSError" in driver.error and "MARK" not in driver.error + str(shown)
+
+
+class Unprintable(pv.Error):
+    def __init__(self): ...
+
+    def __str__(self):
+        raise RuntimeError
+
+
+def test_an_error_that_cannot_be_described_does_not_lose_the_object():
+    def create(self, ctx):
+        self.id = "1"
+        raise Unprintable
+
+    driver = resource(create=create)
+    assert driver.attempt(name="a")["id"] == "1"
+    assert driver.error == "Thing.create failed: Unprintable"
+
+
+def test_read_may_not_null_a_value_that_cannot_be_none():
+    driver = resource(read=lambda self, ctx: setattr(self, "id", None))
+    driver.apply(name="a")
+    driver.read()
+    assert "Thing.read set id to None" in driver.error
+
+
+def test_an_object_that_holds_only_what_the_api_hides_does_not_drift():
+    class Auth(pv.Object):
+        password: str = pv.required(read_back=False)
+
+    class Thing(Stub):
+        auth: Auth | None = pv.block()
+
+        def read(self, ctx):
+            self.auth = None
+
+        def delete(self, ctx): ...
+
+    driver = Driver(Thing)
+    assert driver.apply(auth={"password": "pw"}) == driver.read()
+
+
+def test_a_set_takes_each_value_once():
+    parts = pv.Set([Part(name="a")])
+    for name in "abba":
+        parts.add(Part(name=name))
+    parts.discard(Part(name="a"))
+    parts.add(Part(name="a"))
+    assert [part.name for part in parts] == ["b", "a"]

@@ -1,6 +1,7 @@
+import asyncio
 from datetime import timedelta
 from pathlib import Path
-from typing import Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import pytest
 from support.driver import Demo, Stub, mistakes
@@ -62,6 +63,9 @@ def resource(annotation, spec, attr="value", base=Stub, **options):
         (int, pv.optional(default="5"), "expected int, got str"),
         (int, pv.optional(default=lambda: "5"), "expected int, got str"),
         (Literal["a"], pv.optional(default="b"), 'one of "a"'),
+        (list[Literal["a"]], pv.optional(default=["b"]), 'one of "a"'),
+        (str, pv.computed, "call the specifier: pv.computed()"),
+        (str, pv.write_only(trigger="value"), "never sees Thing.value change"),
         (int, pv.optional(5), "write default="),
         (str, pv.required(default="x"), "pv.optional(default=...)"),
         (str, pv.required(sensitiv=True), 'Did you mean "sensitive"'),
@@ -74,6 +78,13 @@ def resource(annotation, spec, attr="value", base=Stub, **options):
         (int, pv.required(ignore_case=True), "for strings"),
         (str, pv.required(validators=[pv.between(1, 2)]), "does not fit"),
         (list[int], pv.required(validators=[pv.each(pv.length(1))]), "does not fit"),
+        (pv.Json, pv.required(validators=[pv.length(1)]), "does not fit"),
+        (timedelta, pv.required(validators=[pv.at_most("1h")]), "values of the annotated type"),
+        (timedelta, pv.required(validators=[pv.none_of("0s")]), "values of the annotated type"),
+        (list[Annotated[str, pv.between(1, 2)]], pv.required(), "does not fit"),
+        (str, pv.required(validators=[pv.matches("[")]), "not a regular expression"),
+        (str, pv.required(validators=[asyncio.sleep]), "cannot be async"),
+        (int, pv.required(validators=[pv.at_least_sum_of("name")]), "a sum is of numbers"),
         (str, pv.required(validators=["x"]), "not a validator"),
         (str, pv.required(validators=[pv.conflicts_with("nmae")]), 'Did you mean "name"'),
         (str, pv.computed(derived_from=["name.x"]), "names no field"),
@@ -143,8 +154,8 @@ def test_timeouts_and_upgraders_are_checked():
     class Slow(Stub, timeouts={"craete": "1m"}): ...
 
     class Old(Stub):
-        @pv.upgrade(from_version=0)
         @staticmethod
+        @pv.upgrade(from_version=0)
         def first(state): ...
 
     assert 'Did you mean "create"' in mistakes(Slow)[0]
@@ -174,3 +185,16 @@ def test_ordinary_python_in_a_class_body_is_no_mistake():
     fields = pv.Plugin(Demo, [Thing]).catalog().get("resource", "demo_thing").struct.by_name
     assert {name: field.kind for name, field in fields.items()} == {"tags": "optional", "inner": "optional"}
     assert fields["inner"].nested.by_name["wait"].default == "1s"
+
+
+def test_handlers_have_the_right_shape():
+    class Thing(Stub):
+        def create(self, ctx):
+            yield
+
+        def update(self, ctx): ...
+
+    assert mistakes(Thing) == [
+        "Thing.create: write it as def create(self, ctx), without yield.",
+        "Thing.update: write it as def update(self, ctx, old), without yield.",
+    ]

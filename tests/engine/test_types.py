@@ -216,3 +216,17 @@ def test_empty_is_null_can_be_turned_off():
 def test_a_float_result_is_as_good_as_the_decimal_that_it_is_nearest_to():
     third = Decimal("0." + "3" * 150)
     assert echo(Decimal, float).apply(value=third) == {"value": third}
+    for annotation, numbers in [(set[Decimal], [third, 1 + third]), (set[int], [2**53 + 1, 2**70 + 1])]:
+        assert echo(annotation, lambda value: set(map(float, value))).apply(value=numbers) == {"value": numbers}
+
+
+def test_a_parsed_value_can_be_changed_in_place():
+    words = Annotated[list[str], pv.StringType(parse=str.split, format=" ".join)]
+
+    class Thing(Stub):
+        value: words
+
+        def create(self, ctx):
+            self.value.append("b")
+
+    assert Driver(Thing).attempt(value="a") == {"value": "a b"}

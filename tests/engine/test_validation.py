@@ -1,4 +1,5 @@
 from datetime import timedelta
+from decimal import Decimal
 from typing import Annotated, TypedDict
 
 import pytest
@@ -30,6 +31,8 @@ def not_root(name):
         (list[str], pv.size(max=1), ["a"], ["a", "b"], "v must have at most 1 element."),
         (dict[str, str], pv.size(1), {"a": "b"}, {}, "v must have at least 1 element."),
         (int, pv.between(1, 5), 5, 6, "v must be between 1 and 5, got 6."),
+        (Decimal, pv.between(0.1, 0.3), Decimal("0.3"), 1, "v must be between 0.1 and 0.3, got 1."),
+        (tuple[Annotated[int, even], str], bool, [2, "a"], [1, "a"], "v[0] must be even, got 1."),
         (float, pv.at_least(0), 0, -1, "v must be at least 0, got -1.0."),
         (timedelta, pv.at_most(timedelta(hours=1)), "60m", "61m", "v must be at most 1h."),
         (str, pv.matches("[a-z]+"), "abc", "abc\n", 'v must match the pattern [a-z]+, got "abc\\n".'),

@@ -221,3 +221,10 @@ def test_malformed_requests_get_errors(launch, rpc):
         except grpc.RpcError as error:
             outcomes.add(error.code().name)
     assert outcomes - {"accepted"} == {"diagnostic", "INVALID_ARGUMENT"}
+
+
+def test_an_authors_own_log_handler_does_not_feed_itself(launch):
+    provider = launch(TF_LOG="trace")
+    assert not provider.call("ApplyResourceChange", **create_request("own handler")).diagnostics
+    shut_down(provider)
+    assert [json.loads(line)["@message"] for line in provider.log.read_bytes().splitlines()] == ["mine: once"]

@@ -29,6 +29,9 @@ class Thing(pv.Resource[Sample]):
             logging.getLogger("sample").warning("x" * 70_000)
             print("printed")
             os.write(1, b"\xffraw\n" * 50_000)
+        if self.name == "own handler":
+            logging.basicConfig(force=True, format="mine: %(message)s")
+            logging.warning("once")
         if self.name == "slow":
             open("waiting", "w").close()
             ctx.sleep(60)

@@ -4,6 +4,9 @@
 class Error(Exception):
     """A failure to show the user as written. `field` is a path, or a function's parameter, to point at."""
 
+    summary, detail = "", ""
+    field: str | None = None
+
     def __init__(self, summary: str, detail: str = "", *, field: str | None = None) -> None:
         super().__init__(summary)
         self.summary, self.detail, self.field = summary, detail, field

@@ -17,6 +17,7 @@ class _Named(TypedDict, total=False):
 class _Planned(_Named, total=False):
     modifiers: Sequence[Callable[[Any], None]]
     unordered: bool
+    empty_is_null: bool
 
 
 class _Value(_Planned, total=False):
@@ -24,7 +25,6 @@ class _Value(_Planned, total=False):
     identity: bool
     ignore_case: bool
     equal: Callable[[Any, Any], bool]
-    empty_is_null: bool
     read_back: bool
 
 

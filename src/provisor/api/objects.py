@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, dataclass_transform
 
 from provisor.api.fields import required
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from provisor.api.context import Context
 
 T = TypeVar("T")
+FORMER_SECRETS = "_pv_former_secrets"
+"""The instance attribute that lists what sensitive fields held before they were assigned again."""
 
 
 @dataclass_transform(kw_only_default=True, field_specifiers=(required,))
@@ -62,6 +64,8 @@ class Object:
         def __setattr__(self, attr, value):
             cls = type(self)
             if attr in declarations(cls):
+                if attr in self.__dict__ and _secret(self, declarations(cls)[attr].spec):
+                    self.__dict__.setdefault(FORMER_SECRETS, []).append(self.__dict__[attr])
                 self.__dict__[attr] = value
             elif attr.startswith("_") or hasattr(getattr(cls, attr, None), "__set__"):
                 object.__setattr__(self, attr, value)
@@ -75,7 +79,7 @@ class Object:
     def __repr__(self) -> str:
         fields = declarations(type(self))
         shown = (
-            f"{attr}={'(sensitive)' if _secret(self, attr, fields[attr].spec) else repr(value)}"
+            f"{attr}={'(sensitive)' if _secret(self, fields[attr].spec) else repr(value)}"
             for attr, value in as_dict(self).items()
         )
         return f"{type(self).__name__}({', '.join(shown)})"
@@ -89,10 +93,23 @@ class Object:
         return copied
 
 
-def _secret(instance: Object, attr: str, spec: Any) -> bool:
+def _secret(instance: Object, spec: Any) -> bool:
     binding = instance.__dict__.get(BINDING)
-    in_write_only = binding is not None and binding[0].by_attr[attr].write_only
-    return bool(in_write_only or spec.kind == "write_only" or spec.options.get("sensitive"))
+    return bool((binding and binding[0].concealed) or spec.kind == "write_only" or spec.options.get("sensitive"))
+
+
+def assigned_secrets(value: Any, secret: bool = False) -> Iterator[Any]:
+    """What sensitive fields inside `value` hold, whether or not it has the right type."""
+    if isinstance(value, Object):
+        fields = declarations(type(value))
+        for attr, item in list(vars(value).items()):
+            if attr == FORMER_SECRETS or (attr in fields and fields[attr].spec.kind != "internal"):
+                yield from assigned_secrets(item, secret or attr not in fields or _secret(value, fields[attr].spec))
+    elif isinstance(value, dict | list | tuple | set | frozenset):
+        for item in list(value.values() if isinstance(value, dict) else value):
+            yield from assigned_secrets(item, secret)
+    elif secret:
+        yield value
 
 
 def as_dict(instance: Object) -> dict[str, Any]:
@@ -153,6 +170,10 @@ class Set(list[T]):
 
     _pv_set = True
 
+    def __init__(self, items: Iterable[T] = ()) -> None:
+        super().__init__(items)
+        self._seen: set[Hashable] = set()
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, list) and frozen(self) == frozen(Set(other))
 
@@ -164,7 +185,11 @@ class Set(list[T]):
         return Set(item for item in self if frozen(item) not in excluded)
 
     def add(self, item: T) -> None:
-        if item not in self:
+        # What was never seen needs no search, so a loop of adds does not compare all with all.
+        if len(self._seen) < len(self):
+            self._seen = set(map(frozen, self))
+        if (key := frozen(item)) not in self._seen or item not in self:
+            self._seen.add(key)
             self.append(item)
 
     def discard(self, item: T) -> None:

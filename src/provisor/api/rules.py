@@ -24,6 +24,7 @@ class Entry(NamedTuple):
 
 class Rule:
     built_in = True
+    numeric = False
 
     def __init__(self, phrase: str, paths: Sequence[str], judge: Callable[[list[Entry]], str | None]) -> None:
         self.paths, self.judge = tuple(paths), judge
@@ -112,7 +113,9 @@ def _sum(relation: str, holds: Callable[[Any, Any], bool], paths: Sequence[str])
             return None
         return f"{first.name} must be {relation} the sum of {_names(terms)}."
 
-    return Rule(f"must be {relation} the sum of", paths, judge)
+    rule = Rule(f"must be {relation} the sum of", paths, judge)
+    rule.numeric = True
+    return rule
 
 
 def at_least_sum_of(*paths: str) -> Rule:

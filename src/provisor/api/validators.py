@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from decimal import Decimal
 from typing import Any, NamedTuple, TypeAlias
 
 from provisor.api.errors import Error
 from provisor.api.rules import Rule
-from provisor.schema.scalars import TEXT, Parsed, show_literal
+from provisor.schema.scalars import PRIMITIVES, TEXT, Choice, Integer, Parsed, Text, show_literal
 from provisor.schema.tree import Collection, Node, Scalar
+from provisor.values.numbers import exact
 from provisor.values.paths import Key, Member, Path
 
 ValueValidator: TypeAlias = Callable[[Any], object]
@@ -69,16 +71,34 @@ def _is_a(*kinds: str) -> Callable[[Node], bool]:
     return lambda node: node.type.kind in (*kinds, "dynamic")
 
 
-def _fit(validators: Iterable[ValueValidator], node: Node) -> bool:
-    return all(validator.fits(node) for validator in validators if isinstance(validator, Check))
+def _fit(validators: Iterable[Any], node: Node) -> bool:
+    return all(callable(one) and (not isinstance(one, Check) or one.fits(node)) for one in validators)
 
 
-def _is_ordered(node: Node) -> bool:
-    return _is_a("number")(node) or isinstance(node, Parsed)
+def _takes(*values: Any) -> Callable[[Node], bool]:
+    """Whether these are values of the field's type, so that comparing with them means something."""
+
+    def fits(node: Node) -> bool:
+        if not isinstance(node, Scalar):
+            return False
+        like = PRIMITIVES[float] if type(node) is Integer else node  # A whole number can be above 0.5.
+        try:
+            return all(value is None or like.dump(value) is not None for value in values)
+        except ValueError:
+            return False
+
+    return fits
 
 
 def _is_text(node: Node) -> bool:
-    return _is_a("string")(node) and not (isinstance(node, Parsed) and not {str, bytes} & {*node.classes})
+    if isinstance(node, Parsed):
+        return not {str, bytes}.isdisjoint(node.classes)
+    return _is_a()(node) or isinstance(node.base if isinstance(node, Choice) and not node.enum else node, Text)
+
+
+def _like(value: Any, written: Any) -> Any:
+    """An author's `0.1` means one tenth when the value is a Decimal."""
+    return exact(written) if isinstance(written, float) and isinstance(value, Decimal) else written
 
 
 def _range(low: Any, high: Any) -> str:
@@ -97,7 +117,7 @@ def _bound(value: Any) -> str:
 
 
 def _within(value: Any, low: Any, high: Any) -> bool:
-    return (low is None or value >= low) and (high is None or value <= high)
+    return (low is None or value >= _like(value, low)) and (high is None or value <= _like(value, high))
 
 
 def _elements(value: Any) -> Iterator[tuple[Path, Any]]:
@@ -109,7 +129,11 @@ def _elements(value: Any) -> Iterator[tuple[Path, Any]]:
 
 def between(low: Any, high: Any) -> Check:
     """A number, or any value with an order such as a `timedelta`, within inclusive bounds."""
-    return _test(f"must be {_range(low, high)}", _is_ordered, lambda value: _within(value, low, high))
+
+    def fits(node: Node) -> bool:
+        return (_is_a("number")(node) or isinstance(node, Parsed)) and _takes(low, high)(node)
+
+    return _test(f"must be {_range(low, high)}", fits, lambda value: _within(value, low, high))
 
 
 def at_least(low: Any) -> Check:
@@ -138,16 +162,25 @@ def matches(pattern: str, description: str | None = None) -> Check:
     import re
 
     description = description or f"must match the pattern {pattern}"
-    return _test(description, _is_text, lambda value: re.fullmatch(pattern, value))
+
+    def fits(node: Node) -> bool:
+        try:
+            return bool(re.compile(pattern)) and _is_text(node)
+        except re.error as error:
+            raise ValueError(f"the pattern {pattern} is not a regular expression: {error}.") from None
+
+    return _test(description, fits, lambda value: re.fullmatch(pattern, value))
 
 
 def _membership(verb: str, wanted: bool, choices: tuple[Any, ...], ignore_case: bool) -> Check:
     def fold(value: Any) -> Any:
         return value.casefold() if ignore_case and isinstance(value, str) else value
 
-    folded = list(map(fold, choices))
+    def passes(value: Any) -> bool:
+        return any(fold(value) == fold(_like(value, choice)) for choice in choices) == wanted
+
     description = f"{verb} one of {', '.join(map(show_literal, choices))}"
-    return _test(description, lambda node: isinstance(node, Scalar), lambda v: (fold(v) in folded) == wanted)
+    return _test(description, _takes(*choices), passes)
 
 
 def one_of(*choices: Any, ignore_case: bool = False) -> Check:

@@ -12,7 +12,8 @@ from provisor.values.unknown import UnknownError
 def run_action(call: Call, action: Definition, handler: str, config: State) -> None:
     if call.defer_to_provider() or handler not in action.handlers:
         return
-    scope = Scope(action.struct, with_defaults(action.struct, config), config)
+    call.holds(action.struct, config)
+    scope = Scope(action.struct, with_defaults(action.struct, config, write_only=True), config)
     with call.guard(f"{action.struct.label}.{handler}", scope):
         try:
             run_handler(call, action, handler, scope, call.bind(action.struct, scope.value))

@@ -8,14 +8,14 @@ from typing import Any
 
 from provisor.api.components import PROVIDER
 from provisor.api.context import CallState
-from provisor.api.errors import Cancelled, Defer, Error
+from provisor.api.errors import Cancelled, Defer, Gone
 from provisor.engine.session import Session
 from provisor.schema.expressions import Scope
 from provisor.schema.objects import bind
 from provisor.schema.tree import Struct
 from provisor.values.diagnostics import Diagnostic
 from provisor.values.paths import Path
-from provisor.values.private import Private
+from provisor.values.private import NOT_JSON, Private
 
 PROVIDER_CONFIG_UNKNOWN, ABSENT_PREREQUISITE = 2, 3
 
@@ -71,9 +71,18 @@ class Call(CallState):
 
     def invoke(self, handler: Callable[..., Any], *arguments: Any) -> Any:
         """Calls a `def` or `async def` handler to its end."""
-        outcome = handler(*arguments)
-        if outcome is None or not hasattr(outcome, "__await__"):
-            return outcome
+        try:
+            outcome = handler(*arguments)
+            return self._await(outcome) if hasattr(outcome, "__await__") else outcome
+        except BaseExceptionGroup as group:  # A task group must not hide what a handler meant to say.
+            meant, others = group.split((Gone, Defer))
+            if others is not None:
+                raise
+            while isinstance(meant, BaseExceptionGroup):
+                meant = meant.exceptions[0]  # type: ignore[assignment]
+            raise meant or group from None
+
+    def _await(self, outcome: Any) -> Any:
         self.asynchronous = True
         task = self.session.start(outcome)
         self.stop.listeners.add(task.cancel)
@@ -86,17 +95,19 @@ class Call(CallState):
                 task.wait(None)
         finally:
             self.stop.listeners.discard(task.cancel)
-        if task.cancelled:
-            raise Cancelled if in_time else self.timed_out()
+        if task.cancelled and not in_time:
+            raise self.timed_out()
+        if task.cancelled and self.stop.event.is_set():
+            raise Cancelled
         return task.result()
 
     def private_bytes(self) -> bytes:
         try:
             return self.private.encode()
-        except (TypeError, ValueError, RecursionError) as error:
-            with self.guard("Saving ctx.private"):
-                raise Error("ctx.private holds something that is not JSON", str(error)) from None
-        return self.private.stored
+        except NOT_JSON as error:
+            dropped = ", ".join(map(repr, self.private.drop_unencodable()))
+            self.error("ctx.private holds something that is not JSON", f"{dropped} could not be saved: {error}.")
+        return self.private.encode()
 
     def mask(self) -> Callable[[str], str]:
         from provisor.engine.secrets import Mask, secrets_of
@@ -107,7 +118,10 @@ class Call(CallState):
         """The diagnostics as the user may see them."""
         if not self.diagnostics:
             return []
-        mask = self.mask()
+        try:
+            mask = self.mask()
+        except Exception:  # Without a mask no text is safe to show, but the state must still go back.
+            return [Diagnostic(f"{self.rpc} has a message that cannot be shown", warning=not self.failed)]
         unique = dict.fromkeys(self.diagnostics)
         return [found._replace(summary=mask(found.summary), detail=mask(found.detail)) for found in unique]
 
@@ -128,7 +142,10 @@ class Attempt:
 
     def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> bool:
         if error is not None:
-            from provisor.engine.failures import diagnose
+            try:
+                from provisor.engine.failures import diagnose
 
-            self.call.diagnostics += diagnose(error, self.what, self.scope, self.path)
+                self.call.diagnostics += diagnose(error, self.what, self.scope, self.path)
+            except BaseException:  # Describing it runs authors' code too, and the state must still go back.
+                self.call.error(f"{self.what} failed", type(error).__name__, self.path)
         return True

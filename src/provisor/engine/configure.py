@@ -1,6 +1,7 @@
 """The provider's own configuration: its environment variables, its checks and its `configure`."""
 
 import os
+from inspect import signature
 from typing import Any
 
 from provisor.api.context import Context
@@ -37,7 +38,7 @@ def validate_provider(call: Call, provider: Definition, config: dict[str, Any]) 
 
 def configure(call: Call, provider: Definition, written: dict[str, Any]) -> None:
     struct, session = provider.struct, call.session
-    session.configuration, session.configured = None, False
+    session.configuration, session.configured, session.secrets = None, False, call.secrets
     variables: dict[str, str] = {}
 
     def from_environment(field: Field) -> Any:
@@ -64,7 +65,7 @@ def configure(call: Call, provider: Definition, written: dict[str, Any]) -> None
     with call.guard(f"{struct.label}.configure", scope) as attempt:
         try:
             if "configure" in provider.handlers:
-                takes_context = instance.configure.__code__.co_argcount > 1
+                takes_context = bool(signature(instance.configure).parameters)
                 call.invoke(instance.configure, *[Context(call, scope)] * takes_context)
         except UnknownError:
             return  # Plans that need no client can still be made.

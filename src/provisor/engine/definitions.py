@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, get_args
@@ -18,6 +19,11 @@ _NEEDS = {
     "ephemeral resource": "open",
     "action": "invoke",
     "list resource": "search",
+}
+_PARAMETERS = {
+    "update": ("self", "ctx", "old"),
+    "modify_plan": ("self", "ctx", "old"),
+    "import_id": ("self", "ctx", "id"),
 }
 _META_ARGUMENTS = {"count", "for_each", "depends_on", "lifecycle", "locals", "_"}
 TAKEN_NAMES = {
@@ -65,8 +71,11 @@ class Definition:
     @cached_property
     def migrations(self) -> dict[tuple[Any, ...], Any]:
         """Each upgrader and mover, by its mark."""
-        methods = (v for base in reversed(self.cls.__mro__) for v in vars(base).values() if isinstance(v, staticmethod))
-        return {mark: m.__func__ for m in methods for mark in getattr(m.__func__, "_pv_migrations", ())}
+        methods = (v for base in reversed(self.cls.__mro__) for v in vars(base).values())
+        functions = (
+            inspect.unwrap(method, stop=inspect.isfunction) for method in methods if type(method) is staticmethod
+        )
+        return {mark: function for function in functions for mark in getattr(function, "_pv_migrations", ())}
 
     def start_clock(self, clock: Clock, value: dict[str, Any]) -> None:
         if clock.operation in self.timeouts:
@@ -79,6 +88,10 @@ class Definition:
             yield f"{label}: every {self.kind} needs a {needed} method. Add: def {needed}(self, ctx): ..."
         if self.kind == "resource" and "read" in self.handlers and "delete" not in self.handlers:
             yield f"{label}: without a delete method, destroy would abandon the remote object. Add one, if only `pass`."
+        for name in sorted(self.handlers):
+            if not _has_handler_shape(getattr(self.cls, name), name):
+                parameters = ", ".join(_PARAMETERS.get(name, ("self", "ctx")))
+                yield f"{label}.{name}: write it as def {name}({parameters}), without yield."
         if not all(isinstance(version, int) and version >= 0 for version in (self.version, self.identity_version)):
             yield f"{label}: a version is a whole number from 0 up."
         for what, version, *_ in self.migrations:
@@ -104,6 +117,16 @@ class Definition:
             yield "env= is for the provider's configuration. Move the field there, or remove env=."
         if field.identity and field not in self.struct.fields and self.kind == "resource":
             yield "an identity is made of the resource's own fields. In a nested object, use key=True."
+
+
+def _has_handler_shape(handler: Any, name: str) -> bool:
+    """A generator would seem to succeed without running."""
+    if not inspect.isfunction(handler) or name == "configure":
+        return True
+    code, wanted = handler.__code__, len(_PARAMETERS.get(name, ("self", "ctx")))
+    takes_enough = code.co_argcount >= wanted or code.co_flags & inspect.CO_VARARGS
+    yields = code.co_flags & (inspect.CO_GENERATOR | inspect.CO_ASYNC_GENERATOR) and name != "search"
+    return bool(takes_enough and code.co_argcount - len(handler.__defaults__ or ()) <= wanted and not yields)
 
 
 def listed_class(cls: Any) -> Any:

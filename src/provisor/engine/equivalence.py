@@ -8,14 +8,14 @@ Python type, and take an object of nulls for no object.
 """
 
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 from provisor.schema.expressions import Expression, Scope
 from provisor.schema.objects import load
 from provisor.schema.scalars import TEXT, Compared
-from provisor.schema.tree import Collection, Field, Node, Scalar, Struct
-from provisor.values.paths import Member
+from provisor.schema.tree import Collection, Field, Node, Scalar, Struct, positions
+from provisor.values.paths import Step
 from provisor.values.unknown import Held, Unknown, UnknownError
 
 Ignored = frozenset[Field]
@@ -43,17 +43,15 @@ def field_key(field: Field, value: Any, loose: bool = False, ignored: Ignored = 
         text: Hashable = value
         return text
     key = node_key(field.node, value, loose, ignored)
-    if loose and isinstance(field.node, Struct) and type(key) is tuple and all(part is None for part in key):
-        return None
-    return key
+    may_vanish = loose and field.empty_is_null and isinstance(field.node, Struct)
+    return None if may_vanish and type(key) is tuple and all(part is None for part in key) else key
 
 
 def _compared(field: Field, key: Compared) -> Hashable:
-    """What `equal=` finds equal to an empty collection is null too, or equivalence would not be transitive."""
-    node = field.node
-    if field.empty_is_null and isinstance(node, Collection) and key.equal(key.value, load(node, node.empty())):
-        return None
-    return key
+    """A map of nulls that `equal=` takes for an empty one is null too, or equivalence would not be transitive."""
+    only_nulls = isinstance(key.value, dict) and all(item is None for item in key.value.values())
+    is_map = field.node.type.kind == "map"
+    return None if field.empty_is_null and is_map and only_nulls and key.equal(key.value, {}) else key
 
 
 def node_key(node: Node, value: Any, loose: bool = False, ignored: Ignored = NOTHING) -> Hashable:
@@ -85,18 +83,36 @@ def changed_fields(struct: Struct, planned: dict[str, Any], prior: dict[str, Any
 
 def path_changed(expression: Expression, now: Scope, was: Scope) -> bool:
     """Whether what `expression` names differs between `now.value` and `was.prior`."""
-    field, node = expression.target(now.lineage())
-    if field.trigger is not None:
-        return path_changed(expression.beside(field.trigger), now, was)
-
-    def keys(start: Scope, value: Any) -> Counter[Hashable]:
-        return Counter(
-            (
-                tuple(step for step in path[len(start.path) :] if type(step) is not Member),
-                field_key(field, found) if node is field.node else node_key(node, found),
-            )
-            for path, found in expression.find(start, value)
-        )
-
+    field, _ = expression.target(now.lineage())
+    if field.trigger is not None and path_changed(expression.beside(field.trigger), now, was):
+        return True
     now, was = expression.start(now), expression.start(was)
-    return keys(now, now.value) != keys(was, was.prior)
+    return _key_at(now.struct, now.value, expression.steps) != _key_at(was.struct, was.prior, expression.steps)
+
+
+def _key_at(node: Node, value: Any, steps: Sequence[Step | None]) -> Hashable:
+    """The key of what `steps` lead to, with which element holds each value."""
+    if type(value) is Held:
+        value = value.prior
+    if not steps or value is None or isinstance(value, Unknown):
+        return node_key(node, value)
+    step, rest = steps[0], steps[1:]
+    if isinstance(node, Struct):
+        field = node.by_attr.get(str(step)) or node.by_name[str(step)]
+        return _key_at(field.node, value[field.name], rest) if rest else field_key(field, value[field.name])
+    assert isinstance(node, Collection)
+    if step is not None:
+        return _key_at(node.element, dict(positions(value)).get(step), rest)
+    found = Counter(
+        (at if node.ordered else None, _who(node, item), _key_at(node.element, item, rest))
+        for at, item in positions(value)
+    )
+    return frozenset(found.items()) or None
+
+
+def _who(node: Collection, item: Any) -> Hashable:
+    struct = node.element
+    if not isinstance(struct, Struct) or not isinstance(item, dict) or (node.ordered and not struct.keys):
+        return None
+    telling = struct.keys or [field for field in struct.fields if field.nested is None and not field.computed]
+    return tuple(field_key(field, item[field.name]) for field in telling)

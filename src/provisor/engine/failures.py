@@ -38,7 +38,7 @@ def diagnose(error: BaseException, what: str, scope: Scope | None, path: Path) -
 def _describe(error: BaseException, what: str) -> tuple[str, str]:
     match error:
         case Error():
-            return str(error.summary), str(error.detail)
+            return str(error.summary or error) or type(error).__name__, str(error.detail)
         case Cancelled():
             return f"{what} was interrupted", ""
         case Gone():

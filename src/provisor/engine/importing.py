@@ -12,6 +12,7 @@ from provisor.engine.settling import Settling, State
 from provisor.engine.text import from_text
 from provisor.engine.validate import broken_rules
 from provisor.schema.expressions import Scope
+from provisor.schema.objects import assigned_fields
 from provisor.schema.tree import Field, Scalar, Struct, map_objects
 from provisor.values.unknown import Unknown
 
@@ -48,7 +49,7 @@ def import_state(call: Call, resource: Definition, id: str, identity: State | No
         except Defer as deferral:
             call.defer(deferral)
             return state
-        filled += [attr for attr in vars(instance) if attr in struct.by_attr]
+        filled += sorted(assigned_fields(instance) & struct.by_attr.keys())
         return Settling().object(struct, collect(call, struct, instance, "import_id"), state)
     return None
 

@@ -16,7 +16,7 @@ from provisor.engine.resources import run_handler
 from provisor.engine.results import collect, result
 from provisor.engine.settling import Settling, State
 from provisor.schema.expressions import Scope, suggestion
-from provisor.schema.objects import dump
+from provisor.schema.objects import assigned_fields, dump
 from provisor.values.unknown import UNSET
 
 
@@ -46,7 +46,9 @@ def _read_whole(call: Call, resource: Definition, state: State) -> State:
     instance = call.bind(resource.struct, state)
     if "read" in resource.handlers:
         run_handler(call, resource, "read", Scope(resource.struct, state), instance)
-    return collect(call, resource.struct, instance, "read")
+    value, assigned = collect(call, resource.struct, instance, "read"), assigned_fields(instance)
+    unfilled = (f for f in resource.struct.fields if f.attr not in assigned and state[f.name] is None)
+    return value | {field.name: field.default for field in unfilled}
 
 
 def _read_derived(call: Call, source: Definition, resource: Definition, expected: State) -> State:
@@ -69,6 +71,7 @@ def search(call: Call, lister: Definition, config: State, whole: bool, emit: Cal
     struct, resource = lister.struct, lister.resource
     assert resource is not None
     call.operation = "search"
+    call.holds(struct, config)
     scope = Scope(struct, with_defaults(struct, config), config)
     with call.guard(f"{struct.label}.search", scope):
         results = _results(call, call.invoke(call.bind(struct, scope.value).search, Context(call, scope)))
@@ -103,16 +106,11 @@ def _results(call: Call, results: Any) -> Iterator[Any]:
 def _listed(call: Call, resource: Definition, found: Found, whole: bool) -> Listed | None:
     struct = resource.struct
     if isinstance(found.resource, Mapping):
-        fields = resource.identity_struct.by_attr
-        for attr in found.resource.keys() - fields.keys():
-            raise Error(f'"{attr}" is not an identity field of {struct.label}', suggestion(attr, fields).strip())
-        given = {fields[attr].name: dump(fields[attr].node, value) for attr, value in found.resource.items()}
-        value = identified(resource, given)
+        value = identified(resource, _dumped_identity(resource, found.resource))
         try:
             value = _read_whole(call, resource, value) if whole else value
         except Gone:
             return None
-        value = value | {f.name: f.default for f in struct.fields if value[f.name] is None}
     else:
         value = collect(call, struct, found.resource, "search")
     call.holds(struct, value)
@@ -121,3 +119,17 @@ def _listed(call: Call, resource: Definition, found: Found, whole: bool) -> List
     if identity is None or all(part is None for part in identity.values()):
         raise Error(f"A listed {struct.label} has no identity", "Give each result its identity fields.")
     return Listed(identity, found.display_name or "/".join(map(str, identity.values())), state)
+
+
+def _dumped_identity(resource: Definition, given: Mapping[str, Any]) -> State:
+    fields, identity = resource.identity_struct.by_attr, {}
+    for attr, value in given.items():
+        if attr not in fields:
+            raise Error(
+                f'"{attr}" is not an identity field of {resource.struct.label}', suggestion(attr, fields).strip()
+            )
+        try:
+            identity[fields[attr].name] = dump(fields[attr].node, value)
+        except ValueError as error:
+            raise Error("A listed identity has a wrong value", f"{fields[attr].label}: {error}.") from None
+    return identity

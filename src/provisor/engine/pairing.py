@@ -5,7 +5,7 @@ matches anything, so the candidates are indexed once for each set of such open f
 """
 
 from collections import deque
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 from provisor.engine.equivalence import NOTHING, Ignored, field_key, node_key
@@ -57,7 +57,7 @@ def partners(field: Field, value: Any, prior: Any) -> dict[Any, dict[str, Any]]:
     if struct is None or not isinstance(value, list | dict) or not isinstance(prior, list | dict):
         return {}
     if field.node is struct:
-        return {None: prior}  # type: ignore[dict-item]
+        return {None: prior} if not struct.keys or pair(struct, [value], [prior], []) else {}  # type: ignore[dict-item]
     if isinstance(prior, dict):
         return {key: prior[key] for key in value if prior.get(key) is not None}
     unreadable = unreadable_in(struct)
@@ -71,7 +71,7 @@ def _pairing_is_unknown(struct: Struct, value: list[Any], prior: list[Any], unre
     if UNKNOWN in value:
         return True
     needed = struct.keys or [field for field in struct.fields if field.read_back]
-    if any(holds_unknown(item[field.name]) for item in value if item for field in needed):
+    if any(holds_unknown(item[field.name]) for item in value if item is not None for field in needed):
         return True
     if struct.keys:
         return False
@@ -91,18 +91,35 @@ def _candidates(
         if isinstance(node, Struct) and isinstance(item, dict):
             _sort_fields(node, item, ignored, open_, given)
         by_open_fields.setdefault(frozenset(open_), []).append((at, not open_.isdisjoint(given)))
+    # With many sets of open fields, each need only index what agrees in the fields that are never open.
+    widest = ignored.union(*by_open_fields) if len(by_open_fields) > 2 else None
+    coarse = {} if widest is None else _index(node, available, available, widest, loose)
     candidates = {}
     for open_fields in sorted(by_open_fields, key=_breadth):
-        mask = ignored | open_fields
-        index: dict[Hashable, list[int]] = {}
-        for at, item in available.items():
-            index.setdefault(node_key(node, item, loose, mask), []).append(at)
-        for at, overmasked in by_open_fields[open_fields]:
+        mask, group = ignored | open_fields, by_open_fields[open_fields]
+        near: Iterable[int] = available
+        if widest is not None:
+            near = [
+                at
+                for key in {node_key(node, wanted[at], loose, widest) for at, _ in group}
+                for at in coarse.get(key, ())
+            ]
+        index = _index(node, available, near, mask, loose)
+        for at, overmasked in group:
             found = index.get(node_key(node, wanted[at], loose, mask), [])
             if overmasked:  # A field is open in one inner element and given in another.
                 found = [other for other in found if _fits(node, wanted[at], available[other], ignored, loose)]
             candidates[at] = found
     return candidates
+
+
+def _index(
+    node: Node, items: dict[int, Any], among: Iterable[int], mask: Ignored, loose: bool
+) -> dict[Hashable, list[int]]:
+    index: dict[Hashable, list[int]] = {}
+    for at in among:
+        index.setdefault(node_key(node, items[at], loose, mask), []).append(at)
+    return index
 
 
 def _breadth(fields: Ignored) -> int:

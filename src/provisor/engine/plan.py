@@ -20,6 +20,8 @@ from provisor.values.unknown import UNKNOWN
 
 UNFILLED = "unfilled"
 """The private entry that lists what `read` left alone after an import. The first apply removes it."""
+STALE = "stale"
+"""The private entry that lists derived fields whose inputs a failed update changed."""
 
 
 class Plan(NamedTuple):
@@ -61,7 +63,7 @@ def plan(call: Call, resource: Definition, config: State | None, prior: State | 
     if call.replace is not None:
         forcing += _forced(resource, call.replace, planned, config, changed)
     if struct.having(is_unstable):
-        release(struct, planned, bool(changed or forcing))
+        release(struct, planned, bool(changed or forcing), call.private.entries.get(STALE, ()))
     return Plan(planned, tuple(dict.fromkeys(field.name for field in forcing)))
 
 

@@ -5,7 +5,7 @@ from copy import deepcopy
 from typing import Any
 
 from provisor.engine.equivalence import NOTHING, equivalent, field_key
-from provisor.engine.pairing import is_unreadable, pair, partners
+from provisor.engine.pairing import pair, partners, unreadable_in
 from provisor.schema.objects import load_field
 from provisor.schema.tree import Field, Struct, object_at, objects_in
 from provisor.values.unknown import UNKNOWN, UNSET, Held, UnknownError, holds_unknown
@@ -26,12 +26,12 @@ def replaces(field: Field, new: Any, old: Any) -> bool:
     if field.node is struct:
         return _any_replaces(struct, _as_object(struct, new), old or struct.empty())
     if field.node.type.kind == "map":
-        olds = {key: item for key, item in (old or {}).items() if item}
+        olds = {key: item for key, item in (old or {}).items() if item is not None}
         news = dict.fromkeys(olds, UNKNOWN) if new is UNKNOWN else new or {}
         return any(_any_replaces(struct, _as_object(struct, news[k]), olds[k]) for k in olds.keys() & news)
     elements, priors = _elements(field, new), objects_in(field, old)
     if not struct.keys:
-        return any(_values_replace(child, elements, priors) for child in struct.having(has_replace))
+        return any(_values_replace(struct, child, elements, priors) for child in struct.having(has_replace))
     return _keyed_replaces(struct, elements, priors)
 
 
@@ -67,20 +67,33 @@ def _any_replaces(struct: Struct, new: dict[str, Any], old: dict[str, Any]) -> b
 
 
 def _keyed_replaces(struct: Struct, elements: list[dict[str, Any]], priors: list[dict[str, Any]]) -> bool:
-    if any(_values_replace(key, elements, priors) for key in struct.keys if key.replace):
+    if any(_values_replace(struct, key, elements, priors) for key in struct.keys if key.replace):
         return True
     pairs = pair(struct, elements, priors, [NOTHING])
     if any(_any_replaces(struct, elements[at], priors[old]) for at, old in pairs.items()):
         return True
     # An element whose key is unknown may turn out to be any prior that is still free.
-    taken = set(pairs.values())
-    free = [prior for at, prior in enumerate(priors) if at not in taken]
+    free = _distinct(struct, _apart_from(priors, set(pairs.values())))
     nameless = [item for item in elements if any(holds_unknown(item[key.name]) for key in struct.keys)]
-    return any(_any_replaces(struct, item, prior) for item in nameless for prior in free)
+    return any(_any_replaces(struct, item, prior) for item in _distinct(struct, nameless) for prior in free)
 
 
-def _values_replace(field: Field, elements: list[dict[str, Any]], priors: list[dict[str, Any]]) -> bool:
+def _apart_from(items: list[dict[str, Any]], indexes: set[int]) -> list[dict[str, Any]]:
+    return [item for at, item in enumerate(items) if at not in indexes]
+
+
+def _distinct(struct: Struct, items: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    fields = struct.having(has_replace)
+    return list({tuple(field_key(field, item[field.name]) for field in fields): item for item in items}.values())
+
+
+def _values_replace(struct: Struct, field: Field, elements: list[dict[str, Any]], priors: list[dict[str, Any]]) -> bool:
     """Elements without keys have no identity, so all values of `field` are compared as one collection."""
+    if callable(field.replace):  # A condition is about one element, so follow those that differ in nothing else.
+        pairs = pair(struct, elements, priors, [NOTHING, unreadable_in(struct) | {field}])
+        if any(replaces(field, elements[at][field.name], priors[old][field.name]) for at, old in pairs.items()):
+            return True
+        elements, priors = _apart_from(elements, set(pairs)), _apart_from(priors, set(pairs.values()))
     news = [item[field.name] for item in elements if item[field.name] is not UNSET]
     olds = [item[field.name] for item in priors]
     if field.replace:
@@ -96,7 +109,7 @@ def _values_replace(field: Field, elements: list[dict[str, Any]], priors: list[d
         return False
     inner = [item for value in news for item in _elements(field, value.prior if type(value) is Held else value)]
     inner_priors = [item for value in olds for item in objects_in(field, value)]
-    return any(_values_replace(child, inner, inner_priors) for child in field.nested.having(has_replace))
+    return any(_values_replace(field.nested, child, inner, inner_priors) for child in field.nested.having(has_replace))
 
 
 def _only_in(field: Field, values: list[Any], others: list[Any]) -> list[Any]:
@@ -128,13 +141,14 @@ def adopt(
     def visit(struct: Struct, new: dict[str, Any], old: dict[str, Any], names: list[str], always: bool) -> None:
         for field in struct.fields:
             value, before = new[field.name], old[field.name]
-            if field.name in names or (not field.read_back and before in (None, field.default)):
+            hidden = not field.read_back and before in (None, field.default)
+            if hidden or field.name in names or (before is None and not field.nullable):
                 if not equivalent(field, value, before) and (always or replaces(field, value, before)):
                     old[field.name] = value
                     adopted.append(field)
-            elif field.nested is not None and field.nested.having(is_unreadable):
+            else:
                 for at, partner in partners(field, value, before).items():
-                    if (item := object_at(value, at)) is not None:
+                    if field.nested is not None and (item := object_at(value, at)) is not None:
                         visit(field.nested, item, partner, [], always or bool(field.replace))
 
     visit(struct, planned, prior, unfilled, always)

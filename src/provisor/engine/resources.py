@@ -9,15 +9,16 @@ from provisor.engine.calls import Call
 from provisor.engine.definitions import Definition
 from provisor.engine.display import show
 from provisor.engine.equivalence import changed_fields, equivalent, path_changed
-from provisor.engine.pairing import is_unreadable, pair
-from provisor.engine.plan import UNFILLED, adopted_prior
+from provisor.engine.pairing import pair
+from provisor.engine.plan import STALE, UNFILLED, adopted_prior
 from provisor.engine.proposal import is_unstable, with_defaults
 from provisor.engine.results import collect, result
 from provisor.engine.settling import Settling, State
 from provisor.schema.checks import is_write_only
 from provisor.schema.expressions import Scope
+from provisor.schema.objects import assigned_fields
 from provisor.schema.tree import Field, Struct, map_objects, object_at
-from provisor.values.unknown import UNSET, Unknown
+from provisor.values.unknown import UNSET
 
 IMPORTED = "imported"
 """The private entry that tells `read` that it follows an import, and which fields that has filled."""
@@ -37,13 +38,15 @@ def apply(
     call.holds(resource.struct, config, planned, prior)
     tainted.unpack(call.private, prior)
     if planned is None:
-        return prior and _delete(call, resource, prior)
+        return None if prior is None else _delete(call, resource, prior)
     if prior is None:
         call.private.entries.pop(UNFILLED, None)
         return _create(call, resource, Scope(resource.struct, planned, config))
     baseline, _ = adopted_prior(call, resource, planned, prior)
     if "update" in resource.handlers and changed_fields(resource.struct, planned, baseline):
         state = _update(call, resource, Scope(resource.struct, planned, config, baseline), prior)
+        if not call.failed:
+            call.private.entries.pop(STALE, None)
     else:
         state = Settling().object(resource.struct, planned, planned)
     if not call.failed:
@@ -124,7 +127,18 @@ def _update(call: Call, resource: Definition, scope: Scope, prior: State) -> Sta
         return state
     applied = {*call.applied, *_assigned_identity(resource, instance, scope.config)}
     applied |= {field.trigger.target([struct])[0] for field in applied if field.trigger}
+    stale = _dependents(struct, applied)
+    applied |= {field for field in stale if field.attr in vars(instance)}
+    earlier = call.private.entries.get(STALE, ())
+    call.private.entries[STALE] = sorted({*earlier, *(field.name for field in stale - applied)})
     return prior | {field.name: state[field.name] for field in struct.fields if field in applied}
+
+
+def _dependents(struct: Struct, fields: set[Field]) -> set[Field]:
+    """The fields that are derived from `fields`, directly or not."""
+    names = {name for field in fields for name in (field.attr, field.name)}
+    direct = {field for field in struct.fields if any(source.steps[0] in names for source in field.derived_from)}
+    return direct if direct <= fields else _dependents(struct, fields | direct)
 
 
 def _delete(call: Call, resource: Definition, prior: State) -> State | None:
@@ -159,9 +173,11 @@ def read(call: Call, resource: Definition, prior: State) -> State | None:
             return prior
         value = collect(call, struct, instance, "read")
         if imported:
-            return _first_state(call, struct, {*imported["filled"], *vars(instance)}, value, prior)
+            return _first_state(call, struct, {*imported["filled"], *assigned_fields(instance)}, value, prior)
         state = Settling(reading=True).object(struct, value, prior)
-        _check_identity(call, resource, state, prior)
+        _check_read(call, resource, state, prior)
+        if unfilled := call.private.entries.get(UNFILLED):
+            unfilled["fields"] = [name for name in unfilled["fields"] if state.get(name) == prior.get(name)]
         call.session.unplanned[resource.name].read(state, call.private)
         return state
     return prior
@@ -177,16 +193,19 @@ def _first_state(call: Call, struct: Struct, filled: set[str], value: State, giv
     value = value | {field.name: field.default for field in unfilled if field.default is not None}
     expected = {name: UNSET if item in (None, []) else item for name, item in given.items()}
     names = [field.name for field in unfilled if field.kind != "computed" and not field.write_only]
-    if names or struct.having(is_unreadable):
-        call.private.entries[UNFILLED] = {"fields": names}
+    call.private.entries[UNFILLED] = {"fields": names}
     return Settling(reading=True).object(struct, value, expected)
 
 
-def _check_identity(call: Call, resource: Definition, state: State, prior: State) -> None:
+def _check_read(call: Call, resource: Definition, state: State, prior: State) -> None:
+    for field in resource.struct.fields:
+        if field.kind == "computed" and not field.nullable and state[field.name] is None and prior[field.name]:
+            fix = "Assign a value, leave it alone, or add | None to its annotation."
+            call.error(f"{resource.struct.label}.read set {field.name} to None", fix, (field.name,))
     for field in resource.identity:
         new, old = state[field.name], prior[field.name]
         fixed = field.kind == "computed" and not is_unstable(field)
-        if fixed and old is not None and not isinstance(new, Unknown) and not equivalent(field, new, old):
+        if fixed and None not in (old, new) and not equivalent(field, new, old):
             detail = f"{field.name} was {show(old)}, but read set {show(new)}, which is another object."
             fix = f"If the API can change it, give {field.label} volatile=True or derived_from=[...]."
             call.error(f"{resource.struct.label}.read changed the identity", f"{detail}\n\n{fix}", (field.name,))

@@ -5,10 +5,12 @@ import re
 import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from contextvars import ContextVar
 from typing import Any
 from urllib.parse import quote, quote_plus
 
+from provisor.api.objects import assigned_secrets
 from provisor.engine.calls import Call
 from provisor.schema.objects import BINDING, dump_object
 from provisor.schema.tree import Collection, Node, Scalar, Struct, Tuple
@@ -23,7 +25,7 @@ _REMEMBERED_CALLS = 256
 
 def secrets_of(call: Call) -> set[str]:
     found: set[str] = set()
-    for source in [*call.secrets, call.session.configuration]:
+    for source in [*call.secrets, *call.session.secrets, call.session.configuration]:
         if isinstance(source, tuple):
             struct, values = source
             found.update(text for value in values for text in _within(struct, value, False))
@@ -31,6 +33,8 @@ def secrets_of(call: Call) -> set[str]:
             struct, wire, _ = vars(source)[BINDING]
             if any(field.secret for field in struct.fields):
                 found.update(_within(struct, wire, False), _within(struct, dump_object(struct, source, []), False))
+                with suppress(RecursionError):
+                    found.update(_leaves(list(assigned_secrets(source))))
         else:
             found.update(_leaves(source))
     return found
@@ -69,24 +73,19 @@ def _leaves(value: Any) -> Iterator[str]:
         yield str(value)
 
 
+def _escaped(text: str) -> set[str]:
+    """As Python, JSON and SQL quote it."""
+    python = {repr(text)[1:-1], ascii(text)[1:-1], repr(text.encode(errors="replace"))[2:-1], repr(text + '"')[1:-2]}
+    return {text, *python, json.dumps(text)[1:-1], json.dumps(text, ensure_ascii=False)[1:-1], text.replace("'", "''")}
+
+
 def _spellings(secret: str) -> set[str]:
-    """How a secret looks once an error or a log line has quoted it, or split it into lines."""
+    """How a secret looks once it is quoted, twice over as in a request's body, or split into lines."""
+    if not secret.strip():
+        return set()
     raw = secret.encode(errors="replace")
-    quoted = {
-        repr(secret)[1:-1],
-        repr(raw)[2:-1],
-        repr(secret + '"')[1:-2],
-        quote(raw),
-        quote(raw, ""),
-        quote_plus(raw),
-    }
-    escaped = {
-        json.dumps(secret)[1:-1],
-        json.dumps(secret, ensure_ascii=False)[1:-1],
-        secret.replace("'", "''"),
-    }
     lines = {line.strip() for line in secret.splitlines() if len(line.strip()) >= _WORD}
-    return {secret, *quoted, *escaped, *lines} if secret.strip() else set()
+    return {quote(raw), quote(raw, ""), quote_plus(raw), *lines}.union(*map(_escaped, _escaped(secret)))
 
 
 class Mask:

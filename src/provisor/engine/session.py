@@ -29,6 +29,8 @@ class Session:
         self.configuration: Any = None
         """The provider object, whether or not `configure` got to the end."""
         self.configured = False
+        self.secrets: list[Any] = []
+        """Those of the call that configured the provider, which every later call may come across."""
         self.unknown: list[str] = []
         """The provider's fields that were unknown when it was configured."""
         self.leases: dict[bytes, Any] = {}

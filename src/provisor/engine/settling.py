@@ -5,6 +5,7 @@ Whatever goes wrong, the outcome is a whole state without unknowns or write-only
 anything else would make core forget the object.
 """
 
+from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
@@ -56,21 +57,24 @@ class Settling:
         if field.nested is None or field.equal is not None:
             if new is old or equivalent(field, new, old, loose=True):
                 return old
-        elif (not new or not old) and self._vacant(field, new) and self._vacant(field, old):
+        elif (not new or not old) and self._vacant(field, new) and self._vacant(field, old, as_read=True):
             new = old
         return self.value(field, field.node, new, old, path)
 
-    def _vacant(self, field: Field, value: Any) -> bool:
-        """Whether a nested value is null, empty, or an object that holds nothing."""
+    def _vacant(self, field: Field, value: Any, as_read: bool = False) -> bool:
+        """Whether a nested value is null, empty, or an object that holds nothing (`as_read`, that the API shows)."""
         if field.node is not field.nested or not isinstance(value, dict):
-            return is_empty(field, value)
-        children = ((child, value[child.name]) for child in fields_of(field.node))
-        return all(isinstance(item, Unknown) or self._vacant(child, item) for child, item in children)
+            return is_empty(field, value) or (field.kind == "block" and value == [])
+        children = ((child, value[child.name]) for child in fields_of(field.node) if child.read_back or not as_read)
+        hollow = all(isinstance(item, Unknown) or self._vacant(child, item, as_read) for child, item in children)
+        return hollow and field.empty_is_null
 
     def _fresh(self, field: Field, new: Any, path: Path) -> Any:
         """A value with nothing to compare it with takes the form that an ordinary config would have."""
         if not field.read_back and (self.reading or not field.computed):
             return None if field.default is None else self.value(field, field.node, field.default, UNSET, path)
+        if self.reading and field.default is not None and equivalent(field, new, field.default, loose=True):
+            return storable_value(field, field.default)
         if new is None or isinstance(new, Unknown):
             if not field.nullable and isinstance(field.node, Collection):
                 return field.node.empty()
@@ -134,10 +138,15 @@ class Settling:
         if new is old or (by_position and not self.reading):
             return {at: at for at in range(len(new))}
         pairs = pair(element, old, new, _passes(element), loose=True)
+        if len(pairs) < min(len(old), len(new)) and any(type(number) is float for number in _numbers(new)):
+            precise = {float(Decimal(number)): number for number in _numbers(old)}
+            pairs = max(pairs, pair(element, old, _sharpened(new, precise), _passes(element), loose=True), key=len)
         left = [at for at in range(len(old)) if at not in pairs]
         free = sorted(set(range(len(new))) - set(pairs.values()))
         if by_position:
             pairs |= {at: at for at in set(left).intersection(free)}
+        elif not keyed and self.reading and isinstance(element, Struct) and unreadable_in(element):
+            pairs.update(zip(left, free, strict=False))  # An element that drifted keeps what the API hides.
         elif not keyed and not self.reading and len(left) == len(free) == 1:
             pairs[left[0]] = free[0]  # So that the message can name the field that differs.
         return pairs
@@ -147,6 +156,23 @@ def _alike(node: Node, new: Any, old: Any) -> bool:
     if type(new) is float and old is not None:
         return bool(float(Decimal(old)) == new)  # The nearest double is all that such an API can return.
     return node is not TEXT and node_key(node, new, True) == node_key(node, old, True)
+
+
+def _numbers(value: Any) -> Iterator[Any]:
+    if isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _numbers(item)
+    elif type(value) in (int, float, Decimal):
+        yield value
+
+
+def _sharpened(value: Any, precise: dict[float, Any]) -> Any:
+    """`value` with each float taken for the expected number that it is nearest to."""
+    if isinstance(value, dict):
+        return {key: _sharpened(item, precise) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_sharpened(item, precise) for item in value]
+    return precise.get(value, value) if type(value) is float else value
 
 
 def _passes(element: Node) -> list[Ignored]:

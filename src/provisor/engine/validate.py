@@ -1,6 +1,7 @@
 """Checks a configuration. Whatever is unknown passes for now, and every error comes in one run."""
 
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from typing import Any
 
 from provisor.api.context import Context
@@ -13,7 +14,7 @@ from provisor.engine.equivalence import field_key, node_key
 from provisor.engine.proposal import with_defaults
 from provisor.schema.expressions import Scope
 from provisor.schema.objects import bind, load
-from provisor.schema.tree import Collection, Field, Node, Scalar, Struct, parts
+from provisor.schema.tree import Collection, Field, Node, Scalar, Struct, Tuple, parts
 from provisor.values.paths import BadValue, Path, Step, format_path
 from provisor.values.types import bare
 from provisor.values.unknown import UNKNOWN, Unknown, UnknownError, holds_unknown
@@ -177,7 +178,7 @@ class _Validation:
     def _invalid(self, path: Path, problem: Problem) -> None:
         path += problem.path
         where, secret = describe_at(self.root, path)
-        quotable = isinstance(problem.value, str | int | float) and not secret
+        quotable = isinstance(problem.value, str | int | float | Decimal) and not secret
         got = f", got {show(problem.value)}" if quotable else ""
         separator = " " if problem.reason.startswith(("must ", "key ")) else ": "
         self.call.error(
@@ -188,6 +189,8 @@ class _Validation:
 def _part_validators(node: Node, step: Step) -> Sequence[Any]:
     if isinstance(node, Struct):
         return node.by_name[str(step)].validators
+    if isinstance(node, Tuple):
+        return node.item_validators[int(step)]
     return node.validators if isinstance(node, Collection) else ()
 
 

@@ -1,6 +1,6 @@
 """Which volatile and derived values a real change makes unknown."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from provisor.engine.equivalence import path_changed
@@ -10,9 +10,11 @@ from provisor.schema.tree import Field, Struct, objects_in
 from provisor.values.unknown import UNKNOWN, Held
 
 
-def release(struct: Struct, planned: dict[str, Any], real_change: bool) -> None:
+def release(struct: Struct, planned: dict[str, Any], real_change: bool, stale: Sequence[str]) -> None:
     """Turns each held value in `planned` into an unknown, or back into its prior value."""
     held = list(_held(Scope(struct, planned)))
+    if real_change:
+        planned.update({name: UNKNOWN for name in stale if type(planned.get(name)) is Held})
     while real_change and (disturbed := _disturbed(held)):
         for scope, field in disturbed:
             scope.value[field.name] = UNKNOWN

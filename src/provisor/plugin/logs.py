@@ -9,6 +9,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 
 from provisor.plugin.output import Output
 
@@ -28,6 +29,11 @@ class _Handler(logging.Handler):
         super().__init__()
         self._file, self._mask, self._describe = open(descriptor, "w", closefd=False), mask, describe  # noqa: SIM115
 
+    def relay(self, name: str, level: int, text: str) -> None:
+        """Not through a logger: an author's own handler may be what wrote `text`."""
+        if level >= self.level:
+            self.handle(logging.LogRecord(name, level, "", 0, text, None, None))
+
     def emit(self, record: logging.LogRecord) -> None:
         try:
             text = self.format(record)
@@ -36,7 +42,7 @@ class _Handler(logging.Handler):
         text = self._mask(text)
         entry = {
             "@level": next((name for level, name in _NAMES if record.levelno >= level), "trace"),
-            "@module": record.name,
+            "@module": self._mask(record.name),
             "@timestamp": datetime.fromtimestamp(record.created, UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ"),
             **self._describe(),
         }
@@ -49,14 +55,14 @@ class _Handler(logging.Handler):
 class _Lines(io.TextIOWrapper):
     """A standard stream whose lines are logged from the thread that prints them, with its call."""
 
-    def __init__(self, descriptor: int, name: str, level: int) -> None:
+    def __init__(self, descriptor: int, log: Callable[[str], None]) -> None:
         super().__init__(open(descriptor, "wb", 0, closefd=False), "utf-8", "replace")  # noqa: SIM115
-        self._log, self._level, self._partial = logging.getLogger(name), level, threading.local()
+        self._log, self._partial = log, threading.local()
 
     def write(self, text: str) -> int:
         whole, newline, self._partial.text = (getattr(self._partial, "text", "") + text).rpartition("\n")
         if newline:
-            self._log.log(self._level, "%s", whole)
+            self._log(whole)
         return len(text)
 
     def flush(self) -> None:
@@ -65,16 +71,17 @@ class _Lines(io.TextIOWrapper):
 
 
 def install(output: Output, level: int, mask: Callable[[str], str], describe: Callable[[], dict[str, str]]) -> None:
-    logging.basicConfig(
-        level=level, format="%(message)s", handlers=[_Handler(output.stderr, mask, describe)], force=True
-    )
+    handler = _Handler(output.stderr, mask, describe)
+    handler.setLevel(level)
+    logging.basicConfig(level=level, format="%(message)s", handlers=[handler], force=True)
     logging.captureWarnings(True)
     readable, writable = os.pipe()
     os.dup2(writable, 1)
     os.dup2(writable, 2)
     earlier = sys.stdout
-    sys.stdout, sys.stderr = _Lines(1, "stdout", logging.INFO), _Lines(2, "stderr", logging.WARNING)
-    pump = threading.Thread(target=_pump, args=[readable], name="provisor-output", daemon=True)
+    sys.stdout = _Lines(1, partial(handler.relay, "stdout", logging.INFO))
+    sys.stderr = _Lines(2, partial(handler.relay, "stderr", logging.WARNING))
+    pump = threading.Thread(target=_pump, args=[readable, handler], name="provisor-output", daemon=True)
     pump.start()
     earlier.flush()
 
@@ -85,10 +92,10 @@ def install(output: Output, level: int, mask: Callable[[str], str], describe: Ca
     output.close = close
 
 
-def _pump(descriptor: int) -> None:
+def _pump(descriptor: int, handler: _Handler) -> None:
     with open(descriptor, encoding="utf-8", errors="replace") as lines:
         for line in lines:
             if line.startswith(_END):
                 return
             if line.strip():
-                logging.getLogger("output").info("%s", line.rstrip("\n"))
+                handler.relay("output", logging.INFO, line.rstrip("\n"))

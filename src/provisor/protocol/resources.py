@@ -53,7 +53,7 @@ def read(exchange: Exchange) -> None:
     resource = _begin(exchange)
     exchange.accept_deferral()
     prior = decode(resource.struct, exchange.request.current_state)
-    state = prior and resources.read(exchange.call, resource, prior)
+    state = None if prior is None else resources.read(exchange.call, resource, prior)
     _answer(exchange, exchange.response, resource, state, state)
 
 

@@ -86,8 +86,10 @@ class Resolver:
                 return Resolved(extra, False, rest)
             if isinstance(extra, StringType):
                 members = get_args(base) if get_origin(base) in (UnionType, typing.Union) else (base,)
-                classes = [m for m in members if isinstance(m, type) and m not in (NoneType, Any)]
-                return Resolved(Parsed(extra, *classes), NoneType in members, rest)
+                origins = (get_origin(member) or member for member in members)
+                scalar = Parsed(extra, *(m for m in origins if isinstance(m, type) and m not in (NoneType, Any)))
+                scalar.mutable = scalar.classes != (str,)
+                return Resolved(scalar, NoneType in members, rest)
         inner = self.resolve(base, ordered)
         return inner._replace(extras=inner.extras + rest)
 
@@ -102,7 +104,7 @@ class Resolver:
 
     def _generic(self, origin: Any, args: tuple[Any, ...], ordered: bool) -> Node:
         if origin is tuple and args[-1:] != (...,):
-            return Tuple([self.resolve(arg)[:2] for arg in args])
+            return Tuple([self.resolve(arg) for arg in args])
         if origin in (dict, Mapping) and len(args) == 2:
             if self._evaluate(args[0]) is not str:
                 raise ValueError("a map's keys are strings. Write dict[str, T].")

@@ -8,7 +8,8 @@ from provisor.schema.annotations import Resolver
 from provisor.schema.declarations import Declaration, Spec, declarations
 from provisor.schema.expressions import Expression, suggestion
 from provisor.schema.objects import dump
-from provisor.schema.tree import Field, Kind, Scalar, Struct
+from provisor.schema.tree import Field, Kind, Node, Scalar, Struct, parts
+from provisor.values.unknown import Unknown
 
 Setting: TypeAlias = Literal["configured", "computed", "write_only"]
 """Where a class is used. Everything inside a computed or a write-only field is so too."""
@@ -27,9 +28,11 @@ class SchemaError(Exception):
         super().__init__("\n".join(self.problems))
 
 
-def build_struct(cls: Any, setting: Setting = "configured", enclosing: tuple[type, ...] = ()) -> Struct:
+def build_struct(
+    cls: Any, setting: Setting = "configured", enclosing: tuple[type, ...] = (), concealed: bool = False
+) -> Struct:
     """Raises SchemaError. A sound result is kept on the class."""
-    cache_name = f"_pv_struct_{setting}"
+    cache_name = f"_pv_struct_{setting}_{concealed}"
     struct: Struct | None = cls.__dict__.get(cache_name)
     if struct is not None:
         return struct
@@ -40,7 +43,7 @@ def build_struct(cls: Any, setting: Setting = "configured", enclosing: tuple[typ
         if declaration.spec.kind == "internal":
             continue
         try:
-            field = _field(cls, attr, declaration, setting, (*enclosing, cls))
+            field = _field(cls, attr, declaration, setting, (*enclosing, cls), concealed)
         except SchemaError as error:
             problems += error.problems
         except ValueError as error:
@@ -53,6 +56,7 @@ def build_struct(cls: Any, setting: Setting = "configured", enclosing: tuple[typ
         raise SchemaError(problems)
     validators = _several(cls._pv_options.get("validators"))
     struct = Struct(cls.__name__, cls, fields, validators, clean_doc(cls.__dict__.get("__doc__")))
+    struct.concealed = concealed
     setattr(cls, cache_name, struct)
     return struct
 
@@ -72,7 +76,9 @@ def _several(value: Any) -> tuple[Any, ...]:
     return tuple(value) if isinstance(value, list | tuple | set) else (value,)
 
 
-def _field(cls: Any, attr: str, declared: Declaration, setting: Setting, enclosing: tuple[type, ...]) -> Field:
+def _field(
+    cls: Any, attr: str, declared: Declaration, setting: Setting, enclosing: tuple[type, ...], concealed: bool
+) -> Field:
     spec, options = declared.spec, declared.spec.options
     _check_keywords(spec)
     if attr in cls._pv_reserved:
@@ -84,9 +90,10 @@ def _field(cls: Any, attr: str, declared: Declaration, setting: Setting, enclosi
     inner: Setting = setting
     if spec.kind in ("computed", "write_only"):
         inner = "computed" if spec.kind == "computed" else "write_only"
+    concealed = concealed or inner == "write_only" or bool(options.get("sensitive"))
     resolver = Resolver(
         declared.owner,
-        lambda nested: build_struct(nested, inner, enclosing),
+        lambda nested: build_struct(nested, inner, enclosing, concealed),
         bool(options.get("ignore_case")),
     )
     node, nullable, extras = resolver.resolve(declared.annotation, not options.get("unordered"))
@@ -101,6 +108,8 @@ def _field(cls: Any, attr: str, declared: Declaration, setting: Setting, enclosi
         field.replace, field.min_items, field.max_items = False, 0, 0
     else:
         field.validators = _several(options.get("validators")) + tuple(filter(checks.is_validator, extras))
+    if field.node is field.nested and not field.nested.fields:
+        field.empty_is_null = False  # Its presence is all that it says.
     field.modifiers = _several(options.get("modifiers"))
     field.env = _several(options.get("env"))
     field.derived_from = tuple(map(Expression, _several(options.get("derived_from"))))
@@ -133,11 +142,20 @@ def _check_keywords(spec: Spec) -> None:
 
 def _set_default(field: Field, options: Mapping[str, Any]) -> None:
     default = options.get("default")
+    if getattr(default, "__module__", None) == "provisor.api.fields":
+        raise ValueError(f"call the specifier: pv.{default.__name__}().")  # type: ignore[union-attr]
     field.default_is_function = callable(default)
     try:
         value = default() if callable(default) else default
         field.default = dump(field.node, value)
-        if field.default is not None and isinstance(field.node, Scalar):
-            field.node.check(field.default)
+        _check_scalars(field.node, field.default)
     except Exception as error:
         raise ValueError(f"the default does not fit the annotation: {error}.") from None
+
+
+def _check_scalars(node: Node, value: Any) -> None:
+    if value is not None and not isinstance(value, Unknown):
+        if isinstance(node, Scalar):
+            node.check(value)
+        for _, inner, item, _ in parts(node, value):
+            _check_scalars(inner, item)

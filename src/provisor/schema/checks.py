@@ -5,12 +5,14 @@ from typing import Any
 
 from provisor.schema.expressions import Expression, suggestion
 from provisor.schema.scalars import CaselessText, Choice
-from provisor.schema.tree import Collection, Field, Node, Scalar, Struct, fields_of
+from provisor.schema.tree import Collection, Field, Node, Scalar, Struct, Tuple, fields_of
 
 COMPUTED_BLOCK = (
     "a block is written by the user, so it cannot be computed or have a default. For objects that the "
     "provider fills in, write list[T] = pv.computed(); if the user may write them too, pv.optional_computed()."
 )
+_FITTING = "Give it values of the annotated type; for elements, use pv.each()."
+_COROUTINE = 0x80
 _NAME_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyz0123456789_")
 
 
@@ -80,11 +82,25 @@ def field_problems(field: Field) -> Iterator[str]:
 
 
 def validator_problems(validators: Sequence[Any], node: Node) -> Iterator[str]:
+    """Also those of the validators that annotations put on the parts of a plain value."""
     for validator in validators:
-        if not is_validator(validator):
-            yield f"{validator!r} is not a validator. Give a function of the value."
-        elif hasattr(validator, "fits") and not validator.fits(node):
-            yield f'the validator "{validator.description}" does not fit this type. Remove it, or use pv.each().'
+        try:
+            if not is_validator(validator):
+                yield f"{validator!r} is not a validator. Give a function of the value."
+            elif getattr(getattr(validator, "__code__", None), "co_flags", 0) & _COROUTINE:
+                yield "a validator cannot be async. Write a plain function, or an async validate method."
+            elif hasattr(validator, "fits") and not validator.fits(node):
+                yield f'the validator "{validator.description}" does not fit this type. {_FITTING}'
+        except ValueError as error:
+            yield str(error)
+    if isinstance(node, Collection):
+        yield from validator_problems(node.validators, node.element)
+    elif isinstance(node, Tuple):
+        for inner, item in zip(node.item_validators, node.items, strict=True):
+            yield from validator_problems(inner, item)
+    elif isinstance(node, Struct) and node.cls is None:
+        for field in node.fields:
+            yield from validator_problems(field.validators, field.node)
 
 
 def _identity_problems(field: Field) -> Iterator[str]:
@@ -138,24 +154,29 @@ def _holds_object(node: Node) -> bool:
     return any(map(_holds_object, getattr(node, "items", ())))
 
 
-def _mentions(field: Field) -> list[Expression | str]:
-    rules = [path for validator in field.validators for path in getattr(validator, "paths", ())]
-    return [*field.derived_from, *filter(None, [field.trigger]), *rules]
+def _mentions(struct: Struct) -> Iterator[tuple[str, Expression | str, bool]]:
+    """Who mentions a path, the path, and whether it must lead to a number."""
+    for label, validators in [(struct.label, struct.validators), *((f.label, f.validators) for f in struct.fields)]:
+        yield from ((label, path, rule.numeric) for rule in validators for path in getattr(rule, "paths", ()))
+    for field in struct.fields:
+        yield from ((field.label, path, False) for path in (*field.derived_from, field.trigger) if path)
 
 
 def path_problems(lineage: Sequence[Struct]) -> Iterator[str]:
     """Paths can reach upwards, so they are checked from the outermost object."""
     struct = lineage[-1]
-    mentions = [(field.label, path) for field in struct.fields for path in _mentions(field)]
-    mentions += [(struct.label, path) for rule in struct.validators for path in getattr(rule, "paths", ())]
-    for label, path in mentions:
+    for label, path, numeric in _mentions(struct):
         try:
-            (Expression(path) if not isinstance(path, Expression) else path).target(lineage)
+            field, node = (path if isinstance(path, Expression) else Expression(path)).target(lineage)
+            if isinstance(path, Expression) and field.write_only and (field.trigger is None or field.label == label):
+                yield f"{label}: Terraform never sees {field.label} change. Name an ordinary field, or its trigger."
+            if numeric and node.type.kind != "number":
+                yield f"{label}: a sum is of numbers, and {field.label} is none. For a list's elements, add [*]."
         except ValueError as error:
             yield f"{label}: {error}"
     yield from (f"{struct.label}: {problem}" for problem in validator_problems(struct.validators, struct))
     for field in struct.fields:
-        if field.nested is not None and field.nested not in lineage:
+        if field.nested is not None:
             yield from path_problems([*lineage, field.nested])
 
 

@@ -66,6 +66,7 @@ def _infer(value: Any, depth: int = 0) -> tuple[Type, Any]:
 class DynamicValue(Scalar):
     literal = False
     hashable = False
+    mutable = True
     admits_none = True
 
     def load(self, value: Any) -> Any:
@@ -84,6 +85,7 @@ class DynamicValue(Scalar):
 class JsonText(Scalar):
     literal = False
     hashable = False
+    mutable = True
     admits_none = True
     expected = 'JSON text, such as jsonencode({ key = "value" })'
 

@@ -14,7 +14,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from provisor.schema.tree import Collection, Field, Node, Struct, positions
-from provisor.values.paths import Key, Member, Path, Step
+from provisor.values.paths import Key, Path, Step
 from provisor.values.unknown import Unknown
 
 _STEP = r'\.?(\w+)|\[(\d+)\]|\["([^"]*)"\]|\[\*\]'
@@ -137,9 +137,7 @@ class Expression:
             yield path, value
         else:
             for at, item in positions(value or ()):
-                yield from self._find(
-                    node.element, item, index + 1, (*path, node.step(at) if node.ordered else Member(at))
-                )
+                yield from self._find(node.element, item, index + 1, (*path, node.step(at)))
 
     def locate(self, scope: Scope) -> Path:
         """Where a diagnostic about this expression points. Raises ValueError if it names no field."""

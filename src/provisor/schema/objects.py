@@ -16,6 +16,7 @@ from provisor.values.unknown import UNSET, Unknown, UnknownError
 
 BINDING = "_pv_binding"
 """The instance attribute that holds (struct, wire value, filling)."""
+_BLANKS = "_pv_blanks"
 
 
 class Built(dict[str, Any]):
@@ -36,10 +37,17 @@ def read_field(instance: Any, attr: str) -> Any:
     struct, wire, filling = instance.__dict__[BINDING]
     field = struct.by_attr[attr]
     value = load_field(field, wire[field.name], filling)
-    # What is stored here counts as assigned, so store only what could be changed in place.
-    if value is not None and not (isinstance(field.node, Scalar) and field.node.hashable):
-        instance.__dict__[attr] = value
+    if value is not None and (not isinstance(field.node, Scalar) or field.node.mutable):
+        instance.__dict__[attr] = value  # It may be changed in place.
+        if wire[field.name] in (None, []):
+            instance.__dict__.setdefault(_BLANKS, []).append(value)
     return value
+
+
+def assigned_fields(instance: Any) -> set[str]:
+    """The attributes that may differ from the wire value, but not an empty collection that was only read."""
+    blanks = instance.__dict__.get(_BLANKS, ())
+    return {attr for attr, value in vars(instance).items() if not any(value is blank and not blank for blank in blanks)}
 
 
 def load_field(field: Field, value: Any, filling: bool = False) -> Any:

@@ -26,6 +26,7 @@ class Scalar:
     """The form of a valid value, when the Terraform type alone does not say."""
 
     hashable = True
+    mutable = False
 
     admits_none = False
     """Whether the Python type is `Any`, which needs no `| None`."""
@@ -80,9 +81,10 @@ class Collection:
 
 
 class Tuple:
-    def __init__(self, items: Sequence[tuple[Node, bool]]) -> None:
-        self.items = tuple(node for node, _ in items)
-        self.nullable = tuple(nullable for _, nullable in items)
+    def __init__(self, items: Sequence[tuple[Node, bool, Sequence[Any]]]) -> None:
+        self.items = tuple(node for node, _, _ in items)
+        self.nullable = tuple(nullable for _, nullable, _ in items)
+        self.item_validators = tuple(tuple(filter(callable, extras)) for _, _, extras in items)
         self.type: Type = Type("tuple", tuple(node.type for node in self.items))
 
 
@@ -137,6 +139,9 @@ class Field:
 
 class Struct:
     """An object: an author's class, or with `cls` None a `TypedDict`."""
+
+    concealed = False
+    """Whether it is inside a sensitive or write-only field."""
 
     def __init__(
         self, label: str, cls: Any, fields: Sequence[Field], validators: Sequence[Any] = (), doc: str = ""

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 FORMAT_VERSION = 1
+NOT_JSON = (TypeError, ValueError, RecursionError)
 _KEY = "provisor"
 
 
@@ -39,8 +40,21 @@ class Private:
             raise ValueError("the private state was written by a newer release. Upgrade the provider.")
         return entries
 
+    def drop_unencodable(self) -> list[Any]:
+        """Removes the author's keys that JSON cannot hold, so that the others can be saved."""
+        import json
+
+        data, dropped = self.entries["data"], []
+        for key in list(data):
+            try:
+                json.dumps({key: data[key]}, allow_nan=False)
+            except NOT_JSON:
+                dropped.append(key)
+                del data[key]
+        return dropped
+
     def encode(self) -> bytes:
-        """Raises ValueError or TypeError if the entries are not JSON."""
+        """Raises one of NOT_JSON if the entries are not."""
         entries = {name: entry for name, entry in self.__dict__.get("entries", {}).items() if entry}
         if "entries" not in self.__dict__ or not (entries or _KEY.encode() in self.stored):
             return self.stored
