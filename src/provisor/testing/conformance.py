@@ -19,19 +19,22 @@ def check_resource(
     import_id: str | None = None,
     import_ignore: Iterable[str] = (),
     shared: bool = False,
+    remote: bool = True,
 ) -> None:
     """Creates the first example, changes it into each other one, and fails naming every fault found.
 
     `setup` is HCL that the examples need, such as the provider block. `import_id` is a format string over
     the attributes, for a resource with `import_id`. `shared` says that two resources may manage one
-    remote object, as when `create` only sets something.
+    remote object, as when `create` only sets something. `remote=False` says that there is no such object,
+    though the resource has a `read`.
     """
     __tracebackhide__ = True
     if not examples or isinstance(examples, str | Mapping):
         raise ValueError('Give a list of at least one example, such as [{"name": "a"}, {"name": "b"}].')
     check = _Check(workspace, resource_type, setup, import_id, set(import_ignore))
     updates = enumerate(examples[1:], 2)
-    if check.creates(examples[0]) and all(check.updates(example, number) for number, example in updates):
+    applied = check.creates(examples[0]) and all(check.updates(example, number) for number, example in updates)
+    if applied and remote and "read" in check.resource.handlers:
         if not shared:
             check.refuses_a_taken_name(examples[-1])
         check.notices_deletion()
@@ -92,8 +95,6 @@ class _Check:
         self.workspace.state_file.write_bytes(saved)
 
     def refuses_a_taken_name(self, example: Arguments) -> None:
-        if "read" not in self.resource.handlers:
-            return
         workspace = self.workspace
         workspace.write(self._config(subject=example, twin=example))
         result = workspace.finish(workspace.start("apply", "-auto-approve", "-no-color"))
@@ -111,8 +112,6 @@ class _Check:
             assert self.address not in cleanup.actions, f"{self.address} then needed: {cleanup.actions[self.address]}"
 
     def notices_deletion(self) -> None:
-        if "read" not in self.resource.handlers:
-            return
         workspace, target = self.workspace, f"-target={self.address}"
         saved = workspace.state_file.read_bytes()
         with self.step("Destroy", "delete must remove the object."):
