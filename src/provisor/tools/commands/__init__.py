@@ -25,6 +25,8 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except SchemaError as error:
             raise click.ClickException("\n- ".join(["the schema has mistakes.", *error.problems])) from None
+        except BrokenPipeError:
+            raise  # click ends quietly, as `provisor check | head` should.
         except (ToolError, OSError) as error:
             raise click.ClickException(str(error)) from None
 
