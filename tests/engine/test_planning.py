@@ -106,6 +106,9 @@ def test_a_child_modifier_in_a_set_sees_its_own_config_and_prior():
     seen.clear()
     driver.plan(items=[{"name": "c"}, {"name": "b", "size": 7}, {"name": "a"}])
     assert seen == {("a", None, 5, False), ("b", 7, 1, False), ("c", None, None, True)}
+    seen.clear()
+    driver.plan(items=[{"name": UNKNOWN}, {"name": "a", "size": 2}])
+    assert seen == {("a", 2, 5, False)}
 
 
 class Page(Stub):
@@ -400,10 +403,79 @@ def test_adoption_reaches_nested_gaps_and_ends_when_read_fills_one():
     assert driver.plan(**config).replace == ("zone",)
 
 
+def test_equal_is_asked_about_an_empty_value_too():
+    class Thing(Stub):
+        tags: set[str] = pv.optional(default=set(), equal=lambda one, other: one - {"system"} == other - {"system"})
+
+        def create(self, ctx):
+            self.tags.add("system")
+
+    assert Driver(Thing).apply() == {"tags": []}
+
+
 def test_equal_is_asked_only_about_values_that_exist():
     class Thing(Stub):
-        tags: list[str] = pv.required(replace=True, equal=lambda one, other: one[0] == other[0])
+        tags: list[str] = pv.required(replace=True, equal=lambda one, other: one[:1] == other[:1] and bool(one[0]))
 
     driver = Driver(Thing)
     driver.apply(tags=["a"])
     assert [driver.plan(tags=tags).replace for tags in (["a", "x"], ["b"], [])] == [(), ("tags",), ("tags",)]
+
+
+def tcp_by_default(plan):
+    if not plan.configured:
+        plan.value = "tcp"
+
+
+class Listener(pv.Object):
+    port: int
+    protocol: str = pv.optional_computed(modifiers=[tcp_by_default])
+    id: str = pv.computed()
+
+
+class Balancer(Stub):
+    listeners: pv.Set[Listener] = pv.block()
+    seen: list[Listener] = pv.computed()
+
+
+UDP, TCP = ({"port": 53, "protocol": protocol, "id": protocol} for protocol in ("udp", "tcp"))
+
+
+def test_an_element_is_paired_by_what_its_modifiers_supply():
+    driver, config = Driver(Balancer), {"listeners": [{"port": 53}]}
+    assert driver.plan_from({"listeners": [UDP, TCP], "seen": [UDP]}, config).state == {
+        "listeners": [TCP],
+        "seen": [UDP],
+    }
+    assert driver.plan_from({"listeners": [UDP], "seen": []}, config).state["listeners"] == [TCP | {"id": UNKNOWN}]
+
+
+def test_a_modifier_supplies_nothing_while_the_partner_is_unknown():
+    planned = Driver(Balancer).plan_from(
+        {"listeners": [UDP], "seen": []}, {"listeners": [{"port": 53}, {"port": UNKNOWN}]}
+    )
+    assert [listener["protocol"] for listener in planned.state["listeners"]] == [UNKNOWN, UNKNOWN]
+
+
+def test_a_hook_may_rebuild_the_elements_of_a_set_but_not_rewrite_them():
+    class Event(pv.Object):
+        at: datetime
+
+    class Thing(Stub):
+        events: pv.Set[Event] = pv.block()
+        year: int
+
+        def modify_plan(self, ctx, old):
+            self.events = [Event(at=event.at.replace(year=self.year)) for event in self.events]
+
+    driver, events = Driver(Thing), [{"at": "2030-01-01T00:00:00.000+00:00"}]
+    assert driver.plan(events=events, year=2030).state["events"] == events and not driver.error
+    driver.plan(events=events, year=2031)
+    assert "Thing made an invalid plan" in driver.error
+
+
+def test_a_new_field_that_a_modifier_supplies_does_not_replace():
+    class Thing(Stub):
+        protocol: str = pv.optional_computed(modifiers=[tcp_by_default], replace=True)
+
+    assert [Driver(Thing).plan_from({"protocol": old}, {}).replace for old in (None, "udp")] == [(), ("protocol",)]

@@ -397,3 +397,25 @@ def test_a_set_takes_each_value_once():
     parts.discard(Part(name="a"))
     parts.add(Part(name="a"))
     assert [part.name for part in parts] == ["b", "a"]
+
+
+def test_a_collection_that_is_read_as_none_is_empty():
+    driver = resource(
+        create=lambda self, ctx: pv.assign(self, {"id": "1", "events": ["made"]}),
+        read=lambda self, ctx: setattr(self, "events", None),
+    )
+    driver.apply(name="a")
+    assert driver.read()["events"] == [] and not driver.error
+
+
+def test_an_element_that_a_failed_update_saved_gets_its_values_on_the_retry():
+    def update(self, ctx, old):
+        ctx.applied("parts")
+        if failures:
+            raise failures.pop()
+        self.parts[0].serial = "1"
+
+    failures, driver, config = [OSError], resource(update=update), {"name": "b", "parts": [{"name": "p"}]}
+    driver.apply(name="a")
+    assert driver.attempt(**config)["parts"] == [{"name": "p", "serial": None}]
+    assert driver.apply(**config)["parts"] == [{"name": "p", "serial": "1"}]

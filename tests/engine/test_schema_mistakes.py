@@ -198,3 +198,25 @@ def test_handlers_have_the_right_shape():
         "Thing.create: write it as def create(self, ctx), without yield.",
         "Thing.update: write it as def update(self, ctx, old), without yield.",
     ]
+
+
+def test_a_schema_does_not_depend_on_what_was_built_before():
+    class Base(Stub, timeouts=True):
+        password: str | None = pv.optional()
+
+    class Left(Base): ...
+
+    class Secure(Base):
+        password: str | None = pv.optional(sensitive=True)
+
+    class Both(Left, Secure): ...
+
+    class All(pv.DataSource[Demo]):
+        found: list[Left] = pv.computed()
+
+        def read(self, ctx): ...
+
+    catalog = pv.Plugin(Demo, [Left, Both, All]).catalog()
+    assert "timeouts" in catalog.get("resource", "demo_left").struct.by_name
+    assert catalog.get("resource", "demo_both").struct.by_name["password"].sensitive
+    assert list(catalog.get("data source", "demo_all").struct.fields[0].nested.by_name) == ["password"]

@@ -215,7 +215,9 @@ def test_empty_is_null_can_be_turned_off():
 
 def test_a_float_result_is_as_good_as_the_decimal_that_it_is_nearest_to():
     third = Decimal("0." + "3" * 150)
-    assert echo(Decimal, float).apply(value=third) == {"value": third}
+    for convert in (float, lambda value: Decimal(float(value)), lambda value: Decimal(str(float(value)))):
+        assert echo(Decimal, convert).apply(value=third) == {"value": third}
+    assert echo(int, lambda value: value - 1).attempt(value=2**53 + 1) == {"value": 2**53}
     for annotation, numbers in [(set[Decimal], [third, 1 + third]), (set[int], [2**53 + 1, 2**70 + 1])]:
         assert echo(annotation, lambda value: set(map(float, value))).apply(value=numbers) == {"value": numbers}
 

@@ -101,7 +101,7 @@ def test_shutdown_is_not_held_up_by_children(launch, level):
     assert not Path(provider.address).parent.exists()
 
 
-def test_sigint_is_ignored_and_stop_cancels_only_running_calls(launch, tmp_path):
+def test_sigint_is_ignored_and_stop_ends_every_wait(launch, tmp_path):
     provider = launch()
     request, response = messages_of("ApplyResourceChange")
     apply = provider.channel.unary_unary(method_path("ApplyResourceChange", 6))
@@ -111,6 +111,7 @@ def test_sigint_is_ignored_and_stop_cancels_only_running_calls(launch, tmp_path)
     provider.call("StopProvider")
     assert response.FromString(running.result(20)).diagnostics[0].summary == "Thing.create was interrupted"
     assert not provider.call("ApplyResourceChange", **create_request("a")).diagnostics
+    assert "interrupted" in provider.call("ApplyResourceChange", **create_request("slow")).diagnostics[0].summary
 
 
 def test_it_exits_and_cleans_up_when_core_dies(workspace):

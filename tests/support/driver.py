@@ -1,7 +1,7 @@
 """Plays core's part against the engine, with no server in between."""
 
 import provisor as pv
-from provisor.engine import plan, resources, validate
+from provisor.engine import apply, plan, read, validate
 from provisor.engine.calls import Call
 from provisor.engine.importing import import_state
 from provisor.engine.session import Session
@@ -78,7 +78,7 @@ class Driver:
 
     def apply_plan(self, config, planned):
         config = config if config is None else self._wire(filled(self.struct, config))
-        self.state = self._wire(resources.apply(self._call(), self.resource, config, planned, self.state))
+        self.state = self._wire(apply.apply(self._call(), self.resource, config, planned, self.state))
         self.private = self.call.private_bytes()
         return self.state
 
@@ -96,7 +96,7 @@ class Driver:
         return state
 
     def read(self):
-        self.state = self._wire(resources.read(self._call(), self.resource, self.state))
+        self.state = self._wire(read.read(self._call(), self.resource, self.state))
         self.private = self.call.private_bytes()
         return self.state
 

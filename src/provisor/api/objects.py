@@ -172,7 +172,8 @@ class Set(list[T]):
 
     def __init__(self, items: Iterable[T] = ()) -> None:
         super().__init__(items)
-        self._seen: set[Hashable] = set()
+        self._indexed: list[T] = []
+        self._keys: set[Hashable] = set()
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, list) and frozen(self) == frozen(Set(other))
@@ -185,11 +186,12 @@ class Set(list[T]):
         return Set(item for item in self if frozen(item) not in excluded)
 
     def add(self, item: T) -> None:
-        # What was never seen needs no search, so a loop of adds does not compare all with all.
-        if len(self._seen) < len(self):
-            self._seen = set(map(frozen, self))
-        if (key := frozen(item)) not in self._seen or item not in self:
-            self._seen.add(key)
+        """Adds `item` unless an equal one is there. As in any set, change no element between two adds."""
+        if list.__ne__(self._indexed, self):
+            self._indexed, self._keys = list(self), set(map(frozen, self))
+        if (key := frozen(item)) not in self._keys:
+            self._keys.add(key)
+            self._indexed.append(item)
             self.append(item)
 
     def discard(self, item: T) -> None:

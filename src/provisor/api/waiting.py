@@ -29,7 +29,7 @@ def seconds(duration: Duration) -> float:
 
 
 class Stop:
-    """Core's request to stop, shared by the calls that were running when it came."""
+    """Core's request to stop, shared by the calls of one connection."""
 
     def __init__(self) -> None:
         self.event = threading.Event()
@@ -128,6 +128,7 @@ class Waits:
         max_delay: Duration = 10,
     ) -> T:
         """Polls `check`, with backoff and jitter, and returns its first true result."""
+        self._refuse_to_block_the_loop("wait_until")
         tries = _Attempts(self._clock, timeout, delay, max_delay)
         while not (result := check()):
             self.sleep(tries.after_waiting(what))
@@ -144,6 +145,7 @@ class Waits:
         max_delay: Duration = 10,
     ) -> T:
         """Repeats `action` while it raises what `on` names or accepts; in the end the error is raised."""
+        self._refuse_to_block_the_loop("retry")
         tries = _Attempts(self._clock, timeout, delay, max_delay)
         while True:
             try:

@@ -2,8 +2,8 @@
 
 from provisor.engine.calls import Call
 from provisor.engine.definitions import Definition
+from provisor.engine.handlers import run_handler
 from provisor.engine.proposal import with_defaults
-from provisor.engine.resources import run_handler
 from provisor.engine.settling import State
 from provisor.schema.expressions import Scope
 from provisor.values.unknown import UnknownError

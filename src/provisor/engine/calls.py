@@ -29,6 +29,7 @@ class Call(CallState):
 
     def __init__(self, session: Session, private: bytes = b"") -> None:
         self.session, self.stop = session, session.stop
+        self._late = self.stop.event.is_set()
         self.diagnostics = []
         self.secrets = []
         self.private = Private(private)
@@ -87,7 +88,7 @@ class Call(CallState):
         task = self.session.start(outcome)
         self.stop.listeners.add(task.cancel)
         try:
-            if self.stop.event.is_set():
+            if self.stop.event.is_set() and not self._late:
                 task.cancel()
             in_time = task.wait(self.remaining())
             if not in_time:

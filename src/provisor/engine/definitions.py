@@ -50,12 +50,13 @@ class Definition:
         self.identity_version: int = options.get("identity_version", 0)
         self.handlers = {name for name in cls._pv_reserved if callable(getattr(cls, name, None))}
         self.timeouts: dict[str, Any] = {}
+        added = {}
         if struct is None and options.get("timeouts"):
             from provisor.engine.timeouts import declare_timeouts
 
-            self.timeouts = declare_timeouts(cls, self.handlers, options["timeouts"])
+            self.timeouts, added["timeouts"] = declare_timeouts(cls, self.handlers, options["timeouts"])
         try:
-            self.struct = struct or build_struct(cls)
+            self.struct = struct or build_struct(cls, added=added)
         except SchemaError as error:
             raise SchemaError([*error.problems, *self._class_problems()]) from None
         self.identity = tuple(field for field in self.struct.fields if field.identity and kind == "resource")

@@ -4,10 +4,11 @@ import os
 from typing import Any, NamedTuple
 
 from provisor.api.errors import Gone
+from provisor.api.waiting import Stop
 from provisor.engine.calls import Call
 from provisor.engine.definitions import Definition
+from provisor.engine.handlers import run_handler
 from provisor.engine.lookups import supply
-from provisor.engine.resources import run_handler
 from provisor.engine.settling import State
 from provisor.schema.expressions import Scope
 from provisor.schema.objects import BINDING
@@ -29,7 +30,7 @@ def open_lease(call: Call, ephemeral: Definition, config: State) -> tuple[State 
     vars(instance)[BINDING] = (ephemeral.struct, value, False)
     token = os.urandom(16)
     call.session.leases[token] = _Lease(ephemeral, instance, Scope(ephemeral.struct, value, config), call.private)
-    if call.failed:  # Core will not close what it never got.
+    if call.failed or call.stop.event.is_set():  # Core may never get it, and then will not close it.
         continue_lease(call, "close", token)
     return value, token
 
@@ -40,6 +41,7 @@ def continue_lease(call: Call, handler: str, token: bytes) -> None:
     if lease is None or handler not in lease.ephemeral.handlers:
         return
     ephemeral, call.private = lease.ephemeral, lease.private
+    call.stop = Stop()  # An interrupt is a reason to clean up, not to stop cleaning up.
     call.secrets.append(lease.instance)
     with call.guard(f"{ephemeral.struct.label}.{handler}", lease.scope):
         try:

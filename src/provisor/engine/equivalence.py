@@ -8,7 +8,7 @@ Python type, and take an object of nulls for no object.
 """
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 from provisor.schema.expressions import Expression, Scope
@@ -32,13 +32,12 @@ def is_empty(field: Field, value: Any) -> bool:
 def field_key(field: Field, value: Any, loose: bool = False, ignored: Ignored = NOTHING) -> Hashable:
     if type(value) is Held:
         value = value.prior
-    if value is None or field.inert or (not value and is_empty(field, value)):
+    if value is None or field.inert:
         return None
-    if field.equal is not None:
-        try:
-            return _compared(field, Compared(load(field.node, value), field.equal))
-        except (UnknownError, ValueError):
-            pass
+    if field.equal is not None and (key := _compared(field, field.equal, value)) is not None:
+        return key
+    if not value and is_empty(field, value):
+        return None
     if field.node is TEXT:
         text: Hashable = value
         return text
@@ -47,11 +46,14 @@ def field_key(field: Field, value: Any, loose: bool = False, ignored: Ignored = 
     return None if may_vanish and type(key) is tuple and all(part is None for part in key) else key
 
 
-def _compared(field: Field, key: Compared) -> Hashable:
-    """A map of nulls that `equal=` takes for an empty one is null too, or equivalence would not be transitive."""
-    only_nulls = isinstance(key.value, dict) and all(item is None for item in key.value.values())
-    is_map = field.node.type.kind == "map"
-    return None if field.empty_is_null and is_map and only_nulls and key.equal(key.value, {}) else key
+def _compared(field: Field, equal: Callable[[Any, Any], bool], value: Any) -> Hashable:
+    try:
+        loaded = load(field.node, value)
+    except (UnknownError, ValueError):
+        return None
+    # A map of nulls that `equal` takes for an empty one is null too, or equivalence would not be transitive.
+    only_nulls = field.node.type.kind == "map" and all(item is None for item in value.values())
+    return Compared(loaded, equal, is_empty(field, value) or (field.empty_is_null and only_nulls and equal(loaded, {})))
 
 
 def node_key(node: Node, value: Any, loose: bool = False, ignored: Ignored = NOTHING) -> Hashable:

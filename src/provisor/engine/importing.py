@@ -6,7 +6,8 @@ from provisor.api.errors import Defer, Error
 from provisor.engine.calls import Call
 from provisor.engine.definitions import Definition
 from provisor.engine.equivalence import equivalent, is_empty
-from provisor.engine.resources import IMPORTED, run_handler
+from provisor.engine.handlers import run_handler
+from provisor.engine.read import IMPORTED
 from provisor.engine.results import collect
 from provisor.engine.settling import Settling, State
 from provisor.engine.text import from_text

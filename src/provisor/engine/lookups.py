@@ -10,9 +10,9 @@ from provisor.api.errors import Defer, Error, Gone
 from provisor.engine.calls import Call
 from provisor.engine.definitions import Definition
 from provisor.engine.display import show
+from provisor.engine.handlers import run_handler
 from provisor.engine.importing import identified, identity_of
 from provisor.engine.proposal import with_defaults
-from provisor.engine.resources import run_handler
 from provisor.engine.results import collect, result
 from provisor.engine.settling import Settling, State
 from provisor.schema.expressions import Scope, suggestion

@@ -47,6 +47,7 @@ def _in_schema(struct: Struct, stored: State) -> State:
         state: State = from_json(struct.type, stored)
     except ValueError as error:
         fix = "If the field's type has changed, raise the class's version= and add a @pv.upgrade method."
+        fix += " An upgrade or a move returns JSON values: dicts, lists, strings, numbers, bools and None."
         raise Error(f"The stored state does not fit {struct.label}", f"{error}.\n\n{fix}") from None
     return _completed(struct, state, stored)
 

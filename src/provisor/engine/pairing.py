@@ -51,8 +51,11 @@ def pair(
     return pairs
 
 
-def partners(field: Field, value: Any, prior: Any) -> dict[Any, dict[str, Any]]:
-    """The prior object for each position in the planned value of a nested field that has one."""
+def partners(field: Field, value: Any, prior: Any, by_known_keys: bool = False) -> dict[Any, dict[str, Any]]:
+    """The prior object for each position in the planned value of a nested field that has one.
+
+    While any key is unknown there are none, unless `by_known_keys`.
+    """
     struct = field.nested
     if struct is None or not isinstance(value, list | dict) or not isinstance(prior, list | dict):
         return {}
@@ -60,14 +63,19 @@ def partners(field: Field, value: Any, prior: Any) -> dict[Any, dict[str, Any]]:
         return {None: prior} if not struct.keys or pair(struct, [value], [prior], []) else {}  # type: ignore[dict-item]
     if isinstance(prior, dict):
         return {key: prior[key] for key in value if prior.get(key) is not None}
-    unreadable = unreadable_in(struct)
-    if holds_unknown(value) and _pairing_is_unknown(struct, list(value), prior, unreadable):
+    if not (by_known_keys and struct.keys) and pairing_is_unknown(field, value, prior):
         return {}
-    pairs = pair(struct, list(value), prior, [NOTHING, unreadable])
+    pairs = pair(struct, list(value), prior, [NOTHING, unreadable_in(struct)])
     return {at: prior[old] for at, old in pairs.items() if prior[old] is not None}
 
 
-def _pairing_is_unknown(struct: Struct, value: list[Any], prior: list[Any], unreadable: Ignored) -> bool:
+def pairing_is_unknown(field: Field, value: Any, prior: Any) -> bool:
+    """Whether the second plan may find partners that this one cannot."""
+    struct = field.nested
+    if struct is None or not prior or not holds_unknown(value):
+        return False
+    if not isinstance(value, list):
+        return field.node is struct and value is not UNKNOWN and any(value[k.name] is UNKNOWN for k in struct.keys)
     if UNKNOWN in value:
         return True
     needed = struct.keys or [field for field in struct.fields if field.read_back]
@@ -76,7 +84,7 @@ def _pairing_is_unknown(struct: Struct, value: list[Any], prior: list[Any], unre
     if struct.keys:
         return False
     # Only unreadable values are unknown. They matter if nothing else tells two elements apart.
-    ignored = unreadable.union(field for field in struct.descendants if field.computed)
+    ignored = unreadable_in(struct).union(field for field in struct.descendants if field.computed)
     return any(len({node_key(struct, item, False, ignored) for item in side}) < len(side) for side in (value, prior))
 
 

@@ -13,7 +13,7 @@ from provisor.engine.plan_rules import violations
 from provisor.engine.proposal import inherit, is_unstable, with_defaults
 from provisor.engine.replacement import adopt, replaces
 from provisor.engine.settling import State
-from provisor.engine.volatility import release
+from provisor.engine.volatility import release, reopen
 from provisor.schema.expressions import Scope
 from provisor.schema.tree import Field
 from provisor.values.unknown import UNKNOWN
@@ -21,7 +21,7 @@ from provisor.values.unknown import UNKNOWN
 UNFILLED = "unfilled"
 """The private entry that lists what `read` left alone after an import. The first apply removes it."""
 STALE = "stale"
-"""The private entry that lists derived fields whose inputs a failed update changed."""
+"""The private entry that says that an update was saved in part, so derived values may be out of date."""
 
 
 class Plan(NamedTuple):
@@ -57,13 +57,17 @@ def plan(call: Call, resource: Definition, config: State | None, prior: State | 
             "and without replacing the object. After this apply, changing it replaces the object.",
         )
     changed = changed_fields(struct, planned, baseline)
-    forcing = [
-        f for f in changed if "update" not in resource.handlers or replaces(f, planned[f.name], baseline[f.name])
-    ]
+    # What a modifier supplies for a field that is newer than the state is no reason to start again.
+    edited = [f for f in changed if not (f.computed and config[f.name] is None and baseline[f.name] is None)]
+    in_place = "update" in resource.handlers
+    forcing = [f for f in edited if not in_place or replaces(f, planned[f.name], baseline[f.name])]
     if call.replace is not None:
         forcing += _forced(resource, call.replace, planned, config, changed)
+    stale = bool(changed and call.private.entries.get(STALE))
     if struct.having(is_unstable):
-        release(struct, planned, bool(changed or forcing), call.private.entries.get(STALE, ()))
+        release(struct, planned, bool(changed or forcing), stale)
+    if stale:
+        planned = reopen(struct, planned)
     return Plan(planned, tuple(dict.fromkeys(field.name for field in forcing)))
 
 

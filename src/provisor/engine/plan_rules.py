@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+from provisor.engine.equivalence import field_key
 from provisor.engine.pairing import is_supplied
-from provisor.schema.tree import Collection, Field, Struct, object_at, positions
+from provisor.schema.tree import Collection, Field, Struct, fields_of, object_at, objects_in, positions
 from provisor.values.paths import Path
 from provisor.values.types import bare
 from provisor.values.unknown import Unknown, holds_unknown
@@ -55,6 +56,8 @@ def _in_objects(
     elif node.kind == "set":
         if field.kind != "block" and len(plan) != len(wrote):
             yield path, wrote, plan, _SHAPE
+        elif len(plan) == len(wrote) and _rewrites(field, wrote, plan, old):
+            yield path, wrote, plan, _KEEP
     elif dict(positions(plan)).keys() != dict(positions(wrote)).keys():
         yield path, wrote, plan, _SHAPE
     else:
@@ -64,3 +67,14 @@ def _in_objects(
                 yield from violations(field.nested, item, plan[at], object_at(old, at), nested_attributes, here)
             elif item != plan[at]:
                 yield here, item, plan[at], _SHAPE
+
+
+def _rewrites(field: Field, wrote: Any, plan: Any, old: Any) -> bool:
+    """Core does not look inside a set, but an element that is not what the user wrote would never settle."""
+    allowed, planned = objects_in(field, wrote) + objects_in(field, old), objects_in(field, plan)
+    return any(
+        not {field_key(child, item[child.name]) for item in planned}
+        <= {field_key(child, item[child.name]) for item in allowed}
+        for child in fields_of(field.node)
+        if child.nested is None and not is_supplied(child)
+    )

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from copy import deepcopy
 from typing import Any
 
-from provisor.engine.equivalence import NOTHING, equivalent, field_key
+from provisor.engine.equivalence import NOTHING, equivalent, field_key, is_empty
 from provisor.engine.pairing import pair, partners, unreadable_in
 from provisor.schema.objects import load_field
 from provisor.schema.tree import Field, Struct, object_at, objects_in
@@ -122,7 +122,7 @@ def _only_in(field: Field, values: list[Any], others: list[Any]) -> list[Any]:
     for value in values:
         key = field_key(field, value, False, supplied)
         spare[key] = spare.get(key, 0) - 1
-        if key is not None and spare[key] < 0:
+        if not is_empty(field, value) and spare[key] < 0:
             result.append(value)
     return result
 

@@ -41,13 +41,20 @@ def _salvaged(field: Field, value: Any) -> Any:
     return int(text) if text.isdecimal() else UNSET
 
 
-def result(call: Call, struct: Struct, instance: Any, handler: str, expected: State, binding: bool) -> State:
-    """The state after a handler that supplies values. If `expected` is `binding`, a difference is an error."""
+def result(
+    call: Call, struct: Struct, instance: Any, handler: str, expected: State, binding: bool, complete: bool = True
+) -> State:
+    """The state after a handler that supplies values.
+
+    If `expected` is `binding`, a difference is an error. If it must be `complete`, so is a value left unset.
+    """
     value = collect(call, struct, instance, handler)
     report = not call.failed
     settling = Settling()
     with call.guard(f"Checking the result of {struct.label}.{handler}"):
         state = settling.object(struct, value, expected)
+        if not complete:
+            settling.unset.clear()
         if report:
             _report(call, struct, handler, settling, binding)
         return state
@@ -66,6 +73,10 @@ def _report(call: Call, struct: Struct, handler: str, settling: Settling, bindin
 
 
 def _fix(field: Field, handler: str) -> str:
+    if field.volatile or field.derived_from:
+        return (
+            f"{field.label} was planned as known: it is configured or ignored, or its inputs did not change. Keep it."
+        )
     if field.computed and handler == "update":
         return f"If an update can change it, give {field.label} volatile=True or derived_from=[...]."
     fix = (

@@ -47,6 +47,9 @@ def _within(node: Node, value: Any, secret: bool) -> Iterator[str]:
         for field in node.fields:
             if secret or field.secret:
                 yield from _within(field.node, value.get(field.name), secret or field.sensitive or field.write_only)
+    elif isinstance(node, Struct) and isinstance(value, list):  # The old SDK's list of one.
+        for item in value:
+            yield from _within(node, item, secret)
     elif isinstance(node, Collection) and isinstance(value, list | dict):
         for item in value.values() if isinstance(value, dict) else value:
             yield from _within(node.element, item, secret)

@@ -48,6 +48,5 @@ class Session:
         raise Error("The provider is not configured", "Validation, upgrades and functions run without it.")
 
     def interrupt(self) -> None:
-        """Cancels the calls that are running. Later ones, such as closing a lease, run as usual."""
-        stop, self.stop = self.stop, Stop()
-        stop.fire()
+        """Cancels the calls that are running. One that was already on its way runs until it would wait."""
+        self.stop.fire()

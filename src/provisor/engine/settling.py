@@ -11,7 +11,7 @@ from typing import Any
 
 from provisor.engine.equivalence import NOTHING, Ignored, equivalent, is_empty, node_key
 from provisor.engine.pairing import Pairs, is_supplied, pair, unreadable_in
-from provisor.schema.scalars import TEXT
+from provisor.schema.scalars import TEXT, Number
 from provisor.schema.tree import Collection, Field, Node, Scalar, Struct, fields_of, parts
 from provisor.values.numbers import exact
 from provisor.values.paths import Key, Path
@@ -32,6 +32,8 @@ class Settling:
         self.reading = reading
         self.changed: list[tuple[Path, Field, Any, Any]] = []
         self.unset: list[Path] = []
+        self.nulled: list[Path] = []
+        """Computed values that were known, and came back as a None that their type does not admit."""
 
     def object(self, struct: Struct, new: State, old: Any, path: Path = ()) -> State:
         result = dict(new)
@@ -59,6 +61,11 @@ class Settling:
                 return old
         elif (not new or not old) and self._vacant(field, new) and self._vacant(field, old, as_read=True):
             new = old
+        if new is None and old is not None and not field.nullable:
+            if isinstance(field.node, Collection):
+                new = field.node.empty()
+            elif field.computed:
+                self.nulled.append(path)
         return self.value(field, field.node, new, old, path)
 
     def _vacant(self, field: Field, value: Any, as_read: bool = False) -> bool:
@@ -138,7 +145,7 @@ class Settling:
         if new is old or (by_position and not self.reading):
             return {at: at for at in range(len(new))}
         pairs = pair(element, old, new, _passes(element), loose=True)
-        if len(pairs) < min(len(old), len(new)) and any(type(number) is float for number in _numbers(new)):
+        if len(pairs) < min(len(old), len(new)) and any(map(_may_be_rounded, _numbers(new))):
             precise = {float(Decimal(number)): number for number in _numbers(old)}
             pairs = max(pairs, pair(element, old, _sharpened(new, precise), _passes(element), loose=True), key=len)
         left = [at for at in range(len(old)) if at not in pairs]
@@ -153,8 +160,9 @@ class Settling:
 
 
 def _alike(node: Node, new: Any, old: Any) -> bool:
-    if type(new) is float and old is not None:
-        return bool(float(Decimal(old)) == new)  # The nearest double is all that such an API can return.
+    if None not in (new, old) and (type(new) is float or type(node) is Number):
+        nearest = float(Decimal(old))  # All that an API on doubles can return.
+        return new in (old, nearest, exact(nearest))
     return node is not TEXT and node_key(node, new, True) == node_key(node, old, True)
 
 
@@ -167,12 +175,16 @@ def _numbers(value: Any) -> Iterator[Any]:
 
 
 def _sharpened(value: Any, precise: dict[float, Any]) -> Any:
-    """`value` with each float taken for the expected number that it is nearest to."""
+    """`value` with each number that may be a double taken for the expected one that rounds to it."""
     if isinstance(value, dict):
         return {key: _sharpened(item, precise) for key, item in value.items()}
     if isinstance(value, list):
         return [_sharpened(item, precise) for item in value]
-    return precise.get(value, value) if type(value) is float else value
+    return precise.get(float(Decimal(value)), value) if _may_be_rounded(value) else value
+
+
+def _may_be_rounded(value: Any) -> bool:
+    return type(value) in (float, Decimal) or (type(value) is int and abs(value) >= 2**53)
 
 
 def _passes(element: Node) -> list[Ignored]:

@@ -15,8 +15,8 @@ _DEFAULT_TIMEOUT = "20m"
 _TIMED = ("create", "read", "update", "delete", "open", "renew", "close", "invoke")
 
 
-def declare_timeouts(cls: Any, handlers: set[str], wanted: Any) -> dict[str, timedelta]:
-    """Adds the block to the fields of `cls`, and gives each handler's default."""
+def declare_timeouts(cls: Any, handlers: set[str], wanted: Any) -> tuple[dict[str, timedelta], Declaration]:
+    """Each handler's default, and the block."""
     label, timed = cls.__name__, [name for name in _TIMED if name in handlers]
     texts = dict(wanted) if isinstance(wanted, Mapping) else dict.fromkeys(timed, _DEFAULT_TIMEOUT)
     for name in texts.keys() - set(timed):
@@ -27,8 +27,7 @@ def declare_timeouts(cls: Any, handlers: set[str], wanted: Any) -> dict[str, tim
         defaults = {name: parse_duration(text) for name, text in texts.items()}
     except (ValueError, TypeError):
         raise SchemaError([f'{label}: timeouts= takes True, or durations such as {{"create": "30m"}}.']) from None
-    declared = declarations(cls)
-    if "timeouts" in declared and not declared["timeouts"].spec.options.get("inert"):
+    if "timeouts" in declarations(cls):
         raise SchemaError([f"{label}.timeouts: timeouts= adds this block. Remove the field or the keyword."])
     positive = [at_least(timedelta(milliseconds=1))]
     body: dict[str, Any] = {
@@ -43,6 +42,5 @@ def declare_timeouts(cls: Any, handlers: set[str], wanted: Any) -> dict[str, tim
         body[name] = Spec("optional", options, options)
     block = {"description": "Time limits, such as `30s` or `1h30m`.", "inert": True}
     spec = Spec("block", block, block)
-    declared["timeouts"] = Declaration(spec, type("Timeouts", (Object,), body) | None, cls)
     cls.timeouts = Accessor("timeouts", spec)
-    return defaults
+    return defaults, Declaration(spec, type("Timeouts", (Object,), body) | None, cls)

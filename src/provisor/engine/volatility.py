@@ -1,20 +1,20 @@
 """Which volatile and derived values a real change makes unknown."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 from provisor.engine.equivalence import path_changed
 from provisor.engine.proposal import is_unstable
 from provisor.schema.expressions import Expression, Scope
-from provisor.schema.tree import Field, Struct, objects_in
+from provisor.schema.tree import Field, Struct, map_objects, objects_in
 from provisor.values.unknown import UNKNOWN, Held
 
 
-def release(struct: Struct, planned: dict[str, Any], real_change: bool, stale: Sequence[str]) -> None:
+def release(struct: Struct, planned: dict[str, Any], real_change: bool, stale: bool) -> None:
     """Turns each held value in `planned` into an unknown, or back into its prior value."""
     held = list(_held(Scope(struct, planned)))
-    if real_change:
-        planned.update({name: UNKNOWN for name in stale if type(planned.get(name)) is Held})
+    for scope, field in held if stale else ():
+        scope.value[field.name] = UNKNOWN
     while real_change and (disturbed := _disturbed(held)):
         for scope, field in disturbed:
             scope.value[field.name] = UNKNOWN
@@ -22,6 +22,17 @@ def release(struct: Struct, planned: dict[str, Any], real_change: bool, stale: S
         value = scope.value[field.name]
         if type(value) is Held:
             scope.value[field.name] = value.prior
+
+
+def reopen(struct: Struct, planned: dict[str, Any]) -> dict[str, Any]:
+    """Makes unknown again what a partly saved update never got to set."""
+
+    def value(field: Field) -> Any:
+        if planned[field.name] is None and field.computed and not field.nullable:
+            return UNKNOWN
+        return map_objects(field, planned[field.name], lambda inner, _, item: reopen(inner, item))
+
+    return {field.name: value(field) for field in struct.fields}
 
 
 def _held(scope: Scope) -> Iterator[tuple[Scope, Field]]:

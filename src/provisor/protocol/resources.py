@@ -3,8 +3,10 @@
 from typing import Any
 
 from provisor.api.migrations import Moved
-from provisor.engine import importing, migrate, resources
+from provisor.engine import apply as applying
+from provisor.engine import importing, migrate
 from provisor.engine import plan as planning
+from provisor.engine import read as reading
 from provisor.engine.definitions import Definition
 from provisor.engine.size import pack_state
 from provisor.protocol.exchange import Exchange, decode
@@ -45,7 +47,7 @@ def apply(exchange: Exchange) -> None:
     config, planned, prior = (
         decode(resource.struct, value) for value in (request.config, request.planned_state, request.prior_state)
     )
-    state = resources.apply(exchange.call, resource, config, planned, prior)
+    state = applying.apply(exchange.call, resource, config, planned, prior)
     _answer(exchange, exchange.response, resource, state, state)
 
 
@@ -53,7 +55,7 @@ def read(exchange: Exchange) -> None:
     resource = _begin(exchange)
     exchange.accept_deferral()
     prior = decode(resource.struct, exchange.request.current_state)
-    state = None if prior is None else resources.read(exchange.call, resource, prior)
+    state = None if prior is None else reading.read(exchange.call, resource, prior)
     _answer(exchange, exchange.response, resource, state, state)
 
 

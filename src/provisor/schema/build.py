@@ -29,17 +29,21 @@ class SchemaError(Exception):
 
 
 def build_struct(
-    cls: Any, setting: Setting = "configured", enclosing: tuple[type, ...] = (), concealed: bool = False
+    cls: Any,
+    setting: Setting = "configured",
+    enclosing: tuple[type, ...] = (),
+    concealed: bool = False,
+    added: Mapping[str, Declaration] | None = None,
 ) -> Struct:
-    """Raises SchemaError. A sound result is kept on the class."""
-    cache_name = f"_pv_struct_{setting}_{concealed}"
+    """Raises SchemaError. A sound result is kept on the class. `added` are fields for this use of it alone."""
+    cache_name = f"_pv_struct_{setting}_{concealed}_{bool(added)}"
     struct: Struct | None = cls.__dict__.get(cache_name)
     if struct is not None:
         return struct
     if cls in enclosing:
         raise ValueError(f"{cls.__name__} contains itself, which Terraform cannot express. Use pv.Json.")
     fields, problems = [], list(checks.class_problems(cls))
-    for attr, declaration in declarations(cls).items():
+    for attr, declaration in {**declarations(cls), **(added or {})}.items():
         if declaration.spec.kind == "internal":
             continue
         try:
@@ -110,7 +114,8 @@ def _field(
         field.validators = _several(options.get("validators")) + tuple(filter(checks.is_validator, extras))
     if field.node is field.nested and not field.nested.fields:
         field.empty_is_null = False  # Its presence is all that it says.
-    field.modifiers = _several(options.get("modifiers"))
+    if setting != "computed" or spec.kind == "computed":
+        field.modifiers = _several(options.get("modifiers"))
     field.env = _several(options.get("env"))
     field.derived_from = tuple(map(Expression, _several(options.get("derived_from"))))
     field.trigger = Expression(options["trigger"]) if options.get("trigger") else None

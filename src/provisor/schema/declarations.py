@@ -1,10 +1,13 @@
 """What a class body declares, before any annotation is evaluated."""
 
 import sys
+import threading
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from provisor.schema.objects import BINDING, read_field
+
+_declaring = threading.RLock()
 
 
 class Spec:
@@ -19,10 +22,12 @@ class Spec:
 class Accessor:
     """Stands in the class for a field. Python asks it only while the instance holds no value."""
 
-    __slots__ = ("attr", "spec")
+    __slots__ = ("attr", "own", "spec")
 
-    def __init__(self, attr: str, spec: Spec) -> None:
+    def __init__(self, attr: str, spec: Spec, own: bool = False) -> None:
         self.attr, self.spec = attr, spec
+        self.own = own
+        """Whether the class's own body gave the spec."""
 
     def __get__(self, instance: Any, owner: type | None = None) -> Any:
         if instance is None:
@@ -59,8 +64,13 @@ def own_annotations(cls: type) -> Mapping[str, Any]:
 def declarations(cls: Any) -> dict[str, Declaration]:
     """The fields of `cls` and its bases, internal ones included. The first call installs the accessors."""
     found: dict[str, Declaration] | None = cls.__dict__.get("_pv_declared")
-    if found is not None:
-        return found
+    if found is None:
+        with _declaring:
+            found = cls._pv_declared = cls.__dict__.get("_pv_declared") or _declare(cls)
+    return found
+
+
+def _declare(cls: type) -> dict[str, Declaration]:
     annotated: dict[str, tuple[Any, type]] = {}
     for base in reversed(cls.__mro__):
         annotated |= {attr: (annotation, base) for attr, annotation in own_annotations(base).items()}
@@ -71,8 +81,7 @@ def declarations(cls: Any) -> dict[str, Declaration]:
         if _is_field(cls, attr, annotation)
     }
     for attr, declaration in found.items():
-        setattr(cls, attr, Accessor(attr, declaration.spec))
-    cls._pv_declared = found
+        setattr(cls, attr, Accessor(attr, declaration.spec, attr in vars(cls)))
     return found
 
 
@@ -83,9 +92,9 @@ def _is_field(cls: type, attr: str, annotation: Any) -> bool:
 
 
 def _spec(cls: type, attr: str) -> Spec:
-    if not hasattr(cls, attr):
-        return Spec("required", {})
-    value = getattr(cls, attr)
-    if isinstance(value, Accessor):
-        return value.spec
-    return value if isinstance(value, Spec) else Spec("optional", {"default": value})
+    for value in (vars(base)[attr] for base in cls.__mro__ if attr in vars(base)):
+        if not isinstance(value, Accessor):
+            return value if isinstance(value, Spec) else Spec("optional", {"default": value})
+        if value.own:
+            return value.spec
+    return Spec("required", {})

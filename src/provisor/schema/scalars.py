@@ -154,18 +154,20 @@ def show_literal(value: Any) -> str:
 
 
 class Compared:
-    """An equivalence key for a value that only a function can compare."""
+    """An equivalence key for a value that only a function can compare. An `empty` one equals None too."""
 
-    __slots__ = ("equal", "value")
+    __slots__ = ("empty", "equal", "value")
 
-    def __init__(self, value: Any, equal: Callable[[Any, Any], bool]) -> None:
-        self.value, self.equal = value, equal
+    def __init__(self, value: Any, equal: Callable[[Any, Any], bool], empty: bool = False) -> None:
+        self.value, self.equal, self.empty = value, equal, empty
 
     def __hash__(self) -> int:
-        return 0
+        return hash(None)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Compared) and bool(self.equal(self.value, other.value))
+        if not isinstance(other, Compared):
+            return other is None and self.empty
+        return (self.empty and other.empty) or bool(self.equal(self.value, other.value))
 
 
 class StringType:

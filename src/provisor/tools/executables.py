@@ -71,8 +71,10 @@ def go_provider(name: str, version: str) -> Path:
 
 
 def _fetch(spec: str) -> Path:
-    from provisor.tools import conda  # pytest imports this module even where the `dev` extra is missing.
-
+    try:
+        from provisor.tools import conda  # pytest imports this module even where the `dev` extra is missing.
+    except ModuleNotFoundError as error:
+        raise ToolError(f"Fetching {spec} needs {error.name}. Install provisor with its dev extra.") from None
     return conda.environment(spec)
 
 

@@ -1,35 +1,21 @@
-"""Create, read, update and delete, and what is saved when one of them fails."""
+"""Create, update and delete, and what is saved when one of them fails."""
 
 from typing import Any
 
-from provisor.api.context import Context
-from provisor.api.errors import Defer, Gone
+from provisor.api.errors import Gone
 from provisor.engine import tainted
 from provisor.engine.calls import Call
 from provisor.engine.definitions import Definition
-from provisor.engine.display import show
-from provisor.engine.equivalence import changed_fields, equivalent, path_changed
+from provisor.engine.equivalence import changed_fields, path_changed
+from provisor.engine.handlers import run_handler
 from provisor.engine.pairing import pair
 from provisor.engine.plan import STALE, UNFILLED, adopted_prior
-from provisor.engine.proposal import is_unstable, with_defaults
-from provisor.engine.results import collect, result
+from provisor.engine.proposal import with_defaults
+from provisor.engine.results import result
 from provisor.engine.settling import Settling, State
 from provisor.schema.checks import is_write_only
 from provisor.schema.expressions import Scope
-from provisor.schema.objects import assigned_fields
 from provisor.schema.tree import Field, Struct, map_objects, object_at
-from provisor.values.unknown import UNSET
-
-IMPORTED = "imported"
-"""The private entry that tells `read` that it follows an import, and which fields that has filled."""
-
-
-def run_handler(call: Call, definition: Definition, name: str, scope: Scope, instance: Any, *more: Any) -> None:
-    """Calls a handler under its timeout, and raises what it raises."""
-    call.operation = name
-    if definition.timeouts:
-        definition.start_clock(call, scope.value)
-    call.invoke(getattr(instance, name), Context(call, scope), *more)
 
 
 def apply(
@@ -120,17 +106,17 @@ def _update(call: Call, resource: Definition, scope: Scope, prior: State) -> Sta
     with call.guard(f"{struct.label}.update", scope) as attempt:
         run_handler(call, resource, "update", scope, instance, call.bind(struct, scope.prior))
     finished = attempt.succeeded
-    state = result(call, struct, instance, "update", scope.value, binding=True)
+    retrying = call.private.entries.get(STALE, False)
+    state = result(call, struct, instance, "update", scope.value, binding=True, complete=not retrying)
     # An id that the handler should have set again, but did not, must not be forgotten.
     state |= {f.name: prior[f.name] for f in struct.fields if f.computed and not f.nullable and state[f.name] is None}
     if finished:
         return state
     applied = {*call.applied, *_assigned_identity(resource, instance, scope.config)}
-    applied |= {field.trigger.target([struct])[0] for field in applied if field.trigger}
-    stale = _dependents(struct, applied)
-    applied |= {field for field in stale if field.attr in vars(instance)}
-    earlier = call.private.entries.get(STALE, ())
-    call.private.entries[STALE] = sorted({*earlier, *(field.name for field in stale - applied)})
+    triggers = ({field, field.trigger.target([struct])[0]} for field in struct.fields if field.trigger)
+    applied = applied.union(*(both for both in triggers if both & applied))
+    applied |= {field for field in _dependents(struct, applied) if field.attr in vars(instance)}
+    call.private.entries[STALE] = bool(applied or retrying)
     return prior | {field.name: state[field.name] for field in struct.fields if field in applied}
 
 
@@ -151,61 +137,3 @@ def _delete(call: Call, resource: Definition, prior: State) -> State | None:
         except Gone:
             return None
     return None if attempt.succeeded else prior
-
-
-def read(call: Call, resource: Definition, prior: State) -> State | None:
-    """The refreshed state, or None if the object is gone."""
-    struct = resource.struct
-    call.holds(struct, prior)
-    if call.defer_to_provider():
-        return prior
-    imported = call.private.entries.pop(IMPORTED, None)
-    scope = Scope(struct, prior)
-    instance = call.bind(struct, prior)
-    with call.guard(f"{struct.label}.read", scope):
-        try:
-            if "read" in resource.handlers:
-                run_handler(call, resource, "read", scope, instance)
-        except Gone:
-            return None
-        except Defer as deferral:
-            call.defer(deferral)
-            return prior
-        value = collect(call, struct, instance, "read")
-        if imported:
-            return _first_state(call, struct, {*imported["filled"], *assigned_fields(instance)}, value, prior)
-        state = Settling(reading=True).object(struct, value, prior)
-        _check_read(call, resource, state, prior)
-        if unfilled := call.private.entries.get(UNFILLED):
-            unfilled["fields"] = [name for name in unfilled["fields"] if state.get(name) == prior.get(name)]
-        call.session.unplanned[resource.name].read(state, call.private)
-        return state
-    return prior
-
-
-def _first_state(call: Call, struct: Struct, filled: set[str], value: State, given: State) -> State:
-    """After an import, what `read` did not fill takes its default and is noted for adoption."""
-    unfilled = [
-        field
-        for field in struct.fields
-        if given[field.name] == field.absent() and (field.attr not in filled or not field.read_back)
-    ]
-    value = value | {field.name: field.default for field in unfilled if field.default is not None}
-    expected = {name: UNSET if item in (None, []) else item for name, item in given.items()}
-    names = [field.name for field in unfilled if field.kind != "computed" and not field.write_only]
-    call.private.entries[UNFILLED] = {"fields": names}
-    return Settling(reading=True).object(struct, value, expected)
-
-
-def _check_read(call: Call, resource: Definition, state: State, prior: State) -> None:
-    for field in resource.struct.fields:
-        if field.kind == "computed" and not field.nullable and state[field.name] is None and prior[field.name]:
-            fix = "Assign a value, leave it alone, or add | None to its annotation."
-            call.error(f"{resource.struct.label}.read set {field.name} to None", fix, (field.name,))
-    for field in resource.identity:
-        new, old = state[field.name], prior[field.name]
-        fixed = field.kind == "computed" and not is_unstable(field)
-        if fixed and None not in (old, new) and not equivalent(field, new, old):
-            detail = f"{field.name} was {show(old)}, but read set {show(new)}, which is another object."
-            fix = f"If the API can change it, give {field.label} volatile=True or derived_from=[...]."
-            call.error(f"{resource.struct.label}.read changed the identity", f"{detail}\n\n{fix}", (field.name,))
