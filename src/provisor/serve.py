@@ -7,7 +7,6 @@ import os
 import threading
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import cache
 from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
 if TYPE_CHECKING:
@@ -65,21 +64,15 @@ class Plugin:
         protocol = process.choose_protocol(self.protocols)
         level = output.log_level()
         watch = None if level is None else watch_logs(streams, level)
-        loading = threading.Lock()
 
-        @cache
-        def services() -> Callable[[], Service]:
+        def load() -> Callable[[], Service]:
             new_service = self._services(protocol, watch, prepared)
             gc.freeze()
             gc.set_threshold(10_000)
             gc.enable()
             return new_service
 
-        def load() -> Callable[[], Service]:
-            with loading:
-                return services()
-
-        process.serve(protocol, streams, lambda: load()(), load)
+        process.serve(protocol, streams, load)
 
     def _services(
         self, protocol: int, watch: LogWatch | None = None, prepared: str | None = None

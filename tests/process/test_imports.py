@@ -51,3 +51,27 @@ def test_a_process_imports_only_the_types_that_it_is_asked_about(launch, tmp_pat
     assert not provider.call("ValidateResourceConfig", type_name="big_one").diagnostics
     assert (tmp_path / "one").exists() and not (tmp_path / "two").exists()
     assert provider.call("GetProviderSchema").resource_schemas.keys() == {"big_one", "big_two"}
+
+
+def test_start_up_imports_on_one_thread(launch, tmp_path):
+    (tmp_path / "slow_start.py").write_text(
+        "import sys, threading\n"
+        "import provisor as pv\n"
+        "def note(event, args):\n"
+        "    if event == 'import' and threading.current_thread().name == 'provisor-io':\n"
+        "        open('raced', 'a').close()\n"
+        "sys.addaudithook(note)\n"
+        "app = pv.Plugin('slow_provider:Slow')\n"
+    )
+    (tmp_path / "slow_provider.py").write_text(
+        "import time, provisor as pv\ntime.sleep(0.3)\nclass Slow(pv.Provider): ..."
+    )
+    assert not launch("slow_start:app").call("GetProviderSchema").diagnostics
+    assert not (tmp_path / "raced").exists()
+
+
+def test_a_broken_installation_says_so(launch, tmp_path):
+    (tmp_path / "hobbled.py").write_text("import sys\nsys.modules['msgpack'] = None\nfrom null_provider import app")
+    provider = launch("hobbled:app")
+    provider.process.wait(20)
+    assert provider.log.read_text().startswith("panic: ") and "msgpack" in provider.log.read_text()

@@ -34,8 +34,8 @@ def choose_protocol(ours: Sequence[int]) -> int:
     return max((version for version in ours if str(version) in offered), default=max(ours))
 
 
-def serve(protocol: int, output: Output, new_service: Callable[[], Service], warm_up: Callable[[], object]) -> NoReturn:
-    """`warm_up` runs on the main thread while core connects."""
+def serve(protocol: int, output: Output, load: Callable[[], Callable[[], Service]]) -> NoReturn:
+    """`load` runs while core connects, and gives what makes each connection's service."""
     from provisor.plugin.listener import Listener
     from provisor.plugin.server import Server
 
@@ -48,7 +48,11 @@ def serve(protocol: int, output: Output, new_service: Callable[[], Service], war
         from provisor.plugin.tls import server_context
 
         context, certificate = server_context(client_pem, listener.directory)
-    leaving = threading.Lock()
+    leaving, loaded = threading.Lock(), threading.Event()
+
+    def when_loaded() -> Service:
+        loaded.wait()
+        return new_service()
 
     def leave() -> NoReturn:
         with leaving:
@@ -63,13 +67,23 @@ def serve(protocol: int, output: Output, new_service: Callable[[], Service], war
         """A CI job's SIGTERM reaches the group too, and core still wants the state so far."""
         threading.Thread(target=server.interrupt if server.has_core else leave).start()
 
-    server = Server(listener, context, new_service, leave)
+    server = Server(listener, context, when_loaded, leave)
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), terminated)
     output.handshake(f"1|{protocol}|{listener.network}|{listener.address}|grpc|{certificate}\n")
     threading.Thread(target=server.run, name="provisor-accept", daemon=True).start()
-    warm_up()
+    # Only this thread imports until all is loaded: two that start on `importlib` at once can corrupt it.
+    try:
+        import provisor.plugin.grpc  # noqa: F401
+
+        new_service = load()
+    except Exception:
+        from traceback import format_exc
+
+        os.write(output.stderr, f"panic: {format_exc()}".encode())  # Terraform shows what follows this word.
+        leave()
+    loaded.set()
     while os.getppid() == parent:  # Waking also runs the handler of a signal that another thread got.
         time.sleep(_POLL_SECONDS)
     leave()

@@ -59,9 +59,10 @@ class Server:
                 channel.handshake()
             except OSError:
                 return
+            service = self._new_service()
             from provisor.plugin.grpc import Connection
 
-            connection = Connection(channel, self._new_service(), self._workers, self._shutdown)
+            connection = Connection(channel, service, self._workers, self._shutdown)
             self._connections[peer] = connection
             try:
                 connection.serve()
