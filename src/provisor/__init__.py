@@ -16,7 +16,7 @@ from provisor.api.fields import block, computed, internal, optional, optional_co
 from provisor.api.functions import function
 from provisor.api.migrations import Moved, move_from, upgrade, upgrade_identity
 from provisor.api.modifiers import FieldPlan, before_children
-from provisor.api.objects import Object, Set, as_dict, assign, known, text
+from provisor.api.objects import Object, Set, as_dict, assign, known, text, typed
 from provisor.api.rules import (
     at_least_one_of,
     at_least_sum_of,
@@ -115,6 +115,7 @@ __all__ = [
     "size",
     "text",
     "together",
+    "typed",
     "unique",
     "upgrade",
     "upgrade_identity",

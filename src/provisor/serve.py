@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
 if TYPE_CHECKING:
     from provisor.api.components import Provider
-    from provisor.engine.catalog import Catalog
-    from provisor.engine.secrets import LogWatch
-    from provisor.engine.session import Task
+    from provisor.engine.components.catalog import Catalog
+    from provisor.engine.running.log_watch import LogWatch
+    from provisor.engine.running.session import Task
     from provisor.plugin.output import Output
     from provisor.protocol.service import Service
 
@@ -50,7 +50,7 @@ class Plugin:
 
     def catalog(self, protocol: int | None = None, index: Any = None) -> Catalog:
         """The components as tools see them. `catalog().everything()` raises every schema mistake."""
-        from provisor.engine.catalog import Catalog
+        from provisor.engine.components.catalog import Catalog
 
         return Catalog(self.provider, self.components, protocol or max(self.protocols), index)
 
@@ -77,7 +77,7 @@ class Plugin:
     def _services(
         self, protocol: int, watch: LogWatch | None = None, prepared: str | None = None
     ) -> Callable[[], Service]:
-        from provisor.engine.session import Session
+        from provisor.engine.running.session import Session
         from provisor.protocol.service import Service
 
         def read(name: str) -> bytes:
@@ -101,7 +101,7 @@ class Plugin:
         """
         from pathlib import Path
 
-        from provisor.engine.session import Session
+        from provisor.engine.running.session import Session
         from provisor.protocol.rpcs import SCHEMA_RPCS, method_path
         from provisor.protocol.service import Service
         from provisor.schema.build import SchemaError
@@ -147,7 +147,7 @@ class Plugin:
 
 
 def watch_logs(streams: Output, level: int) -> LogWatch:
-    from provisor.engine.secrets import LogWatch
+    from provisor.engine.running.log_watch import LogWatch
     from provisor.plugin import logs
 
     watch = LogWatch()

@@ -130,8 +130,8 @@ def unknowns(plan):
 def test_only_a_real_change_disturbs_computed_values():
     driver = Driver(Page)
     driver.apply(name="a")
-    assert unknowns(driver.plan(name="a", note="")) == set()
-    assert unknowns(driver.plan(name="a", note="n")) == {"etag"}
+    assert unknowns(driver.plan(name="a")) == set()
+    assert unknowns(driver.plan(name="a", note="")) == unknowns(driver.plan(name="a", note="n")) == {"etag"}
     assert (
         unknowns(driver.plan(name="b"))
         == unknowns(driver.plan(name=UNKNOWN)) - {"name"}
@@ -381,7 +381,7 @@ def test_a_single_object_with_another_key_is_new():
     ]
 
 
-def test_adoption_reaches_nested_gaps_and_ends_when_read_fills_one():
+def test_adoption_reaches_nested_gaps_and_ends_with_the_next_read():
     class Boot(pv.Object):
         image: str = pv.required(replace=True)
 
@@ -400,7 +400,9 @@ def test_adoption_reaches_nested_gaps_and_ends_when_read_fills_one():
     assert driver.plan(**config).replace == ()
     remote["zone"] = "north"
     driver.read()
-    assert driver.plan(**config).replace == ("zone",)
+    assert driver.plan(**config).replace == ("boot", "zone")
+    [warning] = driver.diagnostics
+    assert "could not read boot.image" in warning and "ignore_changes = [boot]" in warning
 
 
 def test_equal_is_asked_about_an_empty_value_too():

@@ -11,8 +11,8 @@ import pytest
 from support.driver import Demo, Driver, Stub
 
 import provisor as pv
-from provisor.engine.calls import Call
-from provisor.engine.size import pack_state
+from provisor.engine.resources.size import pack_state
+from provisor.engine.running.calls import Call
 from provisor.values.private import Private
 
 
@@ -192,12 +192,12 @@ def test_another_frameworks_private_bytes_pass_through(foreign):
     assert json.loads(private.encode()) == json.loads(foreign) if b"note" in foreign else private.encode() == foreign
 
 
-def test_private_format_1():
-    ours = base64.b64encode(b'{"version": 1, "data": {"a": 1}}').decode()
+def test_private_format_2():
+    ours = base64.b64encode(b'{"version": 2, "data": {"a": 1}}').decode()
     private = Private(b'{"theirs": "e30="}')
     private.entries["data"] = {"a": 1}
     assert json.loads(private.encode()) == {"theirs": "e30=", "provisor": ours}
-    newer = json.dumps({"provisor": base64.b64encode(b'{"version": 2}').decode()}).encode()
+    newer = json.dumps({"provisor": base64.b64encode(b'{"version": 3}').decode()}).encode()
     with pytest.raises(ValueError, match="newer release"):
         _ = Private(newer).entries
 
@@ -275,7 +275,7 @@ def test_looking_at_a_collection_during_an_import_does_not_fill_it():
     assert driver.plan(keys=["k"], added=["y"]).replace == ("added",)
 
 
-def test_drift_in_an_element_keeps_what_the_api_hides():
+def test_an_element_that_nothing_identifies_gets_no_hidden_value_and_causes_no_replacement():
     class User(pv.Object):
         role: str
         password: str = pv.required(read_back=False, replace=True)
@@ -290,8 +290,9 @@ def test_drift_in_an_element_keeps_what_the_api_hides():
 
     driver, users = Driver(Thing), [{"role": "reader", "password": "pw"}]
     driver.apply(users=users)
-    assert driver.read() == {"users": [{"role": "admin", "password": "pw"}]}
+    assert driver.read() == {"users": [{"role": "admin", "password": None}]}
     assert not driver.plan(users=users).replace
+    assert driver.plan(users=[{"role": "reader", "password": "other"}]).replace
 
 
 def test_an_object_whose_presence_matters():

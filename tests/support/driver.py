@@ -1,10 +1,12 @@
 """Plays core's part against the engine, with no server in between."""
 
 import provisor as pv
-from provisor.engine import apply, plan, read, validate
-from provisor.engine.calls import Call
-from provisor.engine.importing import import_state
-from provisor.engine.session import Session
+from provisor.engine.configuration import validate
+from provisor.engine.planning import plan
+from provisor.engine.resources import apply, read
+from provisor.engine.resources.importing import import_state
+from provisor.engine.running.calls import Call
+from provisor.engine.running.session import Session
 from provisor.schema.tree import map_objects
 from provisor.serve import start_task
 from provisor.values.codec import to_msgpack

@@ -87,7 +87,7 @@ def test_damaged_input_is_a_value_error_or_a_value(type_, data, seed):
 )
 def test_numbers_are_exact(sent, expected):
     decoded = msgpack_reader(NUMBER)(msgpack.packb(sent))
-    assert (decoded, type(decoded)) == (expected, type(expected))
+    assert decoded == expected and isinstance(decoded, type(expected))
 
 
 def test_a_huge_exponent_is_not_expanded():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import AsyncIterator, Awaitable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, TypeAlias, TypedDict, TypeVar, Unpack
 
 from provisor.api.context import Context
 from provisor.api.objects import Object
@@ -16,6 +16,7 @@ PROVIDER = "_pv_provider"
 """The instance attribute that holds a function giving the configured provider."""
 
 _KEYWORDS = Object._pv_keywords | {"name", "deprecated", "abstract"}
+_TIMED_KEYWORDS = _KEYWORDS | {"timeouts", "timeouts_as"}
 _RESERVED = Object._pv_reserved | {"provider"}
 
 
@@ -38,6 +39,16 @@ class Provider(Object):
 
 P = TypeVar("P", bound=Provider)
 
+if TYPE_CHECKING:
+
+    class _Keywords(TypedDict, total=False):
+        name: str
+        deprecated: str | bool
+        abstract: bool
+        validators: Sequence[Validator]
+        timeouts: bool | Mapping[str, str]
+        timeouts_as: Literal["block", "attribute"]
+
 
 class Component(Object, Generic[P]):
     """What resources, data sources and the rest have in common."""
@@ -47,15 +58,7 @@ class Component(Object, Generic[P]):
 
     if TYPE_CHECKING:
 
-        def __init_subclass__(
-            cls,
-            *,
-            name: str = ...,
-            deprecated: str | bool = ...,
-            abstract: bool = ...,
-            validators: Sequence[Validator] = (),
-            timeouts: bool | Mapping[str, str] = ...,
-        ) -> None: ...
+        def __init_subclass__(cls, **common: Unpack[_Keywords]) -> None: ...
 
     @property
     def provider(self) -> P:
@@ -71,21 +74,13 @@ class Resource(Component[P]):
     """A managed resource. Handlers assign what they learn to `self`, and fail by raising."""
 
     _pv_kind = "resource"
-    _pv_keywords = _KEYWORDS | {"version", "identity_version", "timeouts"}
+    _pv_keywords = _TIMED_KEYWORDS | {"version", "identity_version"}
     _pv_reserved = _RESERVED | {"create", "read", "update", "delete", "modify_plan", "import_id"}
 
     if TYPE_CHECKING:
 
         def __init_subclass__(
-            cls,
-            *,
-            name: str = ...,
-            deprecated: str | bool = ...,
-            abstract: bool = ...,
-            validators: Sequence[Validator] = (),
-            timeouts: bool | Mapping[str, str] = ...,
-            version: int = ...,
-            identity_version: int = ...,
+            cls, *, version: int = ..., identity_version: int = ..., **common: Unpack[_Keywords]
         ) -> None: ...
 
         def create(self, ctx: Context) -> Done:
@@ -111,7 +106,7 @@ class DataSource(Component[P]):
     """Looks something up."""
 
     _pv_kind = "data source"
-    _pv_keywords = _KEYWORDS | {"timeouts"}
+    _pv_keywords = _TIMED_KEYWORDS
     _pv_reserved = _RESERVED | {"read"}
 
     if TYPE_CHECKING:
@@ -124,7 +119,7 @@ class Ephemeral(Component[P]):
     """A value that lasts for one run and is never stored. All three handlers get the same object."""
 
     _pv_kind = "ephemeral resource"
-    _pv_keywords = _KEYWORDS | {"timeouts"}
+    _pv_keywords = _TIMED_KEYWORDS
     _pv_reserved = _RESERVED | {"open", "renew", "close"}
 
     if TYPE_CHECKING:
@@ -143,7 +138,7 @@ class Action(Component[P]):
     """Something to do that changes no state."""
 
     _pv_kind = "action"
-    _pv_keywords = _KEYWORDS | {"timeouts"}
+    _pv_keywords = _TIMED_KEYWORDS
     _pv_reserved = _RESERVED | {"plan", "invoke"}
 
     if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from provisor.api.waiting import AsyncWaits, Clock, Duration, Waits, seconds
-from provisor.schema.expressions import Expression, Scope, suggestion
+from provisor.schema.expressions import Expression, Scope, parsed, suggestion
 from provisor.schema.objects import bind, load
 from provisor.schema.tree import Collection, Field, Struct, map_objects
 from provisor.values.diagnostics import Diagnostic
@@ -152,7 +152,7 @@ class Context(Reporter, Waits):
 
     def changed(self, *fields: str) -> bool:
         """In `update` and `modify_plan`: whether any of these paths really changed."""
-        expressions = list(map(Expression, fields))
+        expressions = list(map(parsed, fields))
         for expression in expressions:
             expression.target([self._scope.struct])
         if self._call.changed is None:

@@ -6,14 +6,20 @@ from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
 from provisor.api.context import CallState, Config, Reporter
-from provisor.schema.expressions import Expression, Scope
-from provisor.schema.objects import bind, load, load_field
+from provisor.schema.defaults import is_written
+from provisor.schema.expressions import Scope, parsed
+from provisor.schema.objects import bind, dump_field, dump_if_changed, load, load_field
 from provisor.schema.tree import Field
 from provisor.values.paths import format_path
+from provisor.values.types import State, Value
 from provisor.values.unknown import UNKNOWN, UnknownError
 
 T = TypeVar("T")
 _UNTOUCHED: Any = object()
+
+
+class Undecided(UnknownError):
+    """A modifier asked for a partner that only the second plan can find, so it runs then."""
 
 
 class FieldPlan(Reporter, Generic[T]):
@@ -28,7 +34,7 @@ class FieldPlan(Reporter, Generic[T]):
         super().__init__(call, scope, (*scope.path, field.name))
         self._field = field
         self._value: Any = _UNTOUCHED
-        self._assigned = self._replace = False
+        self._assigned = False
 
     @property
     def value(self) -> T:
@@ -56,25 +62,32 @@ class FieldPlan(Reporter, Generic[T]):
     def configured(self) -> bool:
         """Whether the user wrote this field. A default does not count; an unknown value does."""
         config = self._scope.config
-        return config is not None and config[self._field.name] != self._field.absent()
+        return (
+            config is not None and is_written(self._field, config) and config[self._field.name] != self._field.absent()
+        )
 
     @property
     def config(self) -> T | None:
         """What the user wrote, or None."""
-        if not self.configured:
+        if self._scope.config is None or not self.configured:
             return None
         return getattr(Config(self._scope.struct, self._scope.config), self._field.attr)  # type: ignore[no-any-return]
 
     @property
     def prior(self) -> T | None:
         """The value in state; None if the object that holds the field is new."""
-        prior = self._scope.prior
+        prior = self._partner()
         return None if prior is None else load_field(self._field, prior[self._field.name])
 
     @property
     def creating(self) -> bool:
         """Whether the object that holds the field is new."""
-        return self._scope.prior is None
+        return self._partner() is None
+
+    def _partner(self) -> State | None:
+        if self._scope.undecided:
+            raise Undecided
+        return self._scope.prior
 
     @property
     def path(self) -> str:
@@ -88,7 +101,7 @@ class FieldPlan(Reporter, Generic[T]):
 
     def get(self, path: str, unknown: Any = _UNTOUCHED) -> Any:
         """The planned value at a path, or a list for one with `[*]`; `unknown` stands in if given."""
-        expression = Expression(path)
+        expression = parsed(path)
         field, node = expression.target(self._scope.lineage())
         start = expression.start(self._scope)
         try:
@@ -102,7 +115,8 @@ class FieldPlan(Reporter, Generic[T]):
 
     def replace(self) -> None:
         """Replaces the resource."""
-        self._replace = True
+        outermost = self._scope.lineage()[0].by_name[str(self._path[0])]
+        self._call.replace = (self._call.replace or frozenset()) | {outermost}
 
 
 class before_children:
@@ -115,7 +129,10 @@ class before_children:
         self.modifier(plan)
 
 
-def outcome(plan: FieldPlan[Any]) -> tuple[bool, Any, bool]:
-    """For the engine: whether the value may have changed, that value, and whether to replace."""
-    changeable = plan._value is not _UNTOUCHED and plan._value is not None
-    return plan._assigned or changeable, plan._value, plan._replace
+def outcome(plan: FieldPlan[Any]) -> Value:
+    """For the engine: the wire value that the modifier leaves, which is the very one it got if nothing changed."""
+    field, scope = plan._field, plan._scope
+    was = scope.value[field.name]
+    if plan._assigned:
+        return dump_field(field, plan._value, was, scope.prior and scope.prior[field.name])
+    return was if plan._value is _UNTOUCHED else dump_if_changed(field, plan._value, was)

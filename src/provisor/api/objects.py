@@ -7,21 +7,20 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, dataclass_transform
 
+from provisor.api.context import Config, Context
 from provisor.api.fields import required
 from provisor.api.validators import Validator
-from provisor.schema.declarations import declarations
+from provisor.schema.annotations import Resolver
+from provisor.schema.build import build_struct
+from provisor.schema.declarations import Spec, declarations
+from provisor.schema.equality import python_key
 from provisor.schema.expressions import suggestion
-from provisor.schema.objects import BINDING
-from provisor.schema.tree import Field
-from provisor.values.types import bare
-from provisor.values.unknown import UNKNOWN, Unknown, UnknownError
-
-if TYPE_CHECKING:
-    from provisor.api.context import Context
+from provisor.schema.objects import BINDING, FORMER, ONLY_READ, dump
+from provisor.schema.tree import Field, Node
+from provisor.values.types import Typed, Value, bare
+from provisor.values.unknown import UNKNOWN, Unknown, UnknownError, readable
 
 T = TypeVar("T")
-FORMER_SECRETS = "_pv_former_secrets"
-"""The instance attribute that lists what sensitive fields held before they were assigned again."""
 
 
 @dataclass_transform(kw_only_default=True, field_specifiers=(required,))
@@ -64,8 +63,8 @@ class Object:
         def __setattr__(self, attr, value):
             cls = type(self)
             if attr in declarations(cls):
-                if attr in self.__dict__ and _secret(self, declarations(cls)[attr].spec):
-                    self.__dict__.setdefault(FORMER_SECRETS, []).append(self.__dict__[attr])
+                if attr in self.__dict__:
+                    _note_former(self, attr)
                 self.__dict__[attr] = value
             elif attr.startswith("_") or hasattr(getattr(cls, attr, None), "__set__"):
                 object.__setattr__(self, attr, value)
@@ -74,7 +73,7 @@ class Object:
                 raise AttributeError(f'{cls.__name__} has no field "{attr}".{hint}')
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, type(self)) and frozen(self) == frozen(other)
+        return isinstance(other, type(self)) and python_key(self) == python_key(other)
 
     def __repr__(self) -> str:
         fields = declarations(type(self))
@@ -88,12 +87,24 @@ class Object:
         from copy import deepcopy
 
         copied = object.__new__(type(self))
-        copied.__dict__.update(self.__dict__)
-        copied.__dict__.update({a: deepcopy(v, memo) for a, v in as_dict(self).items() if v is not UNKNOWN})
+        fields = declarations(type(self))
+        for attr, value in vars(self).items():
+            is_field = attr in fields and fields[attr].spec.kind != "internal"
+            copied.__dict__[attr] = deepcopy(value, memo) if is_field and value is not UNKNOWN else value
         return copied
 
 
-def _secret(instance: Object, spec: Any) -> bool:
+def _note_former(instance: Object, attr: str) -> None:
+    """Before a field is assigned again: its last value may be a secret to mask, or one that is shown only once."""
+    held = instance.__dict__
+    held[ONLY_READ] = held.get(ONLY_READ, set()) - {attr}
+    field: Field | None = held[BINDING][0].by_attr.get(attr) if BINDING in held else None
+    if field is None or field.secret or field.hidden_within or held[BINDING][0].concealed:
+        former = held.get(FORMER, {})
+        held[FORMER] = former | {attr: [*former.get(attr, ()), held[attr]]}
+
+
+def _secret(instance: Object, spec: Spec) -> bool:
     binding = instance.__dict__.get(BINDING)
     return bool((binding and binding[0].concealed) or spec.kind == "write_only" or spec.options.get("sensitive"))
 
@@ -102,9 +113,9 @@ def assigned_secrets(value: Any, secret: bool = False) -> Iterator[Any]:
     """What sensitive fields inside `value` hold, whether or not it has the right type."""
     if isinstance(value, Object):
         fields = declarations(type(value))
-        for attr, item in list(vars(value).items()):
-            if attr == FORMER_SECRETS or (attr in fields and fields[attr].spec.kind != "internal"):
-                yield from assigned_secrets(item, secret or attr not in fields or _secret(value, fields[attr].spec))
+        for attr, item in [*vars(value).items(), *vars(value).get(FORMER, {}).items()]:
+            if attr in fields and fields[attr].spec.kind != "internal":
+                yield from assigned_secrets(item, secret or _secret(value, fields[attr].spec))
     elif isinstance(value, dict | list | tuple | set | frozenset):
         for item in list(value.values() if isinstance(value, dict) else value):
             yield from assigned_secrets(item, secret)
@@ -112,9 +123,9 @@ def assigned_secrets(value: Any, secret: bool = False) -> Iterator[Any]:
         yield value
 
 
-def as_dict(instance: Object) -> dict[str, Any]:
+def as_dict(instance: Object | Config) -> dict[str, Any]:
     """The fields of an object by name, with `pv.UNKNOWN` for those that are not known."""
-    fields = declarations(type(instance))
+    fields = declarations(instance._pv_struct.cls if isinstance(instance, Config) else type(instance))
     return {attr: _peek(instance, attr) for attr, field in fields.items() if field.spec.kind != "internal"}
 
 
@@ -124,76 +135,96 @@ def assign(instance: Object, values: Mapping[str, Any]) -> None:
         setattr(instance, attr, value)
 
 
-def _peek(instance: Object, attr: str) -> Any:
+def _peek(instance: Object | Config, attr: str) -> Any:
     try:
         return getattr(instance, attr)
     except UnknownError:
         return UNKNOWN
 
 
-def _stored(instance: Object, attr: str) -> Any:
-    binding = instance.__dict__.get(BINDING)
-    if binding is None or attr in instance.__dict__:
+def _given(instance: Object | Config, attr: str) -> Value:
+    """The wire value of a field as the handler got it."""
+    if isinstance(instance, Config):
+        struct, wire = instance._pv_struct, instance._pv_value
+    elif BINDING in instance.__dict__:
+        struct, wire, _ = instance.__dict__[BINDING]
+    else:
         return None
-    field: Field | None = binding[0].by_attr.get(attr)
-    return field and bare(binding[1][field.name])
+    if attr not in struct.by_attr:
+        getattr(instance, attr)  # Raises for a misspelt name.
+        return None
+    return bare(readable(wire[struct.by_attr[attr].name]))
 
 
-def known(instance: Object, field: str) -> bool:
+def known(instance: Object | Config, field: str) -> bool:
     """Whether `field` has a value yet. The fields of nested objects are asked about separately."""
-    return not isinstance(_stored(instance, field), Unknown) and _peek(instance, field) is not UNKNOWN
+    assigned = isinstance(instance, Object) and field in instance.__dict__
+    return (assigned or not isinstance(_given(instance, field), Unknown)) and _peek(instance, field) is not UNKNOWN
 
 
-def text(instance: Object, field: str) -> str | None:
+def text(instance: Object | Config, field: str) -> str | None:
     """How a string-typed field was spelt when the handler got it; None if it was null or unknown."""
-    struct, wire, _ = instance.__dict__[BINDING]
-    stored = wire[struct.by_attr[field].name]
-    return stored if isinstance(stored, str) else None
+    given = _given(instance, field)
+    return given if isinstance(given, str) else None
 
 
-def frozen(value: Any, strict: bool = False) -> Hashable:
-    """A hashable stand-in that is equal where `value` is. With `strict`, an unknown field raises."""
-    if isinstance(value, Object):
-        value = as_dict(value)
-    if strict and value is UNKNOWN:
-        raise UnknownError
-    if isinstance(value, dict):
-        return frozenset((key, frozen(item, strict)) for key, item in value.items())
-    if isinstance(value, list | tuple | set):
-        items = [frozen(item, strict) for item in value]
-        return frozenset(Counter(items).items()) if isinstance(value, Set | set) else tuple(items)
-    return value if isinstance(value, Hashable) else repr(value)
+def typed(value: object, annotation: object) -> Any:
+    """A value for `pv.Dynamic`, or for a part of one, whose Terraform type is that of `annotation`.
+
+    pv.typed(["a", "b"], list[str])  # A list, where the bare value would be a tuple.
+    """
+    node = Resolver(typed, build_struct).resolve(annotation).node
+    wire = dump(node, value)
+    return wire if isinstance(wire, Typed) else Typed(node.type, wire)
 
 
 class Set(list[T]):
     """A set of values that Python cannot hash, such as objects: a list that ignores order."""
 
     _pv_set = True
+    _pv_element: Node | None = None
+    """The elements' type, if this is a field's value."""
 
     def __init__(self, items: Iterable[T] = ()) -> None:
         super().__init__(items)
+        self._pv_element = getattr(items, "_pv_element", None)
         self._indexed: list[T] = []
         self._keys: set[Hashable] = set()
 
+    def _keys_of(self, items: Iterable[object], peer: object = None) -> list[Hashable]:
+        element = self._pv_element or getattr(peer, "_pv_element", None)
+        return [python_key(item, element) for item in items]
+
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, list) and frozen(self) == frozen(Set(other))
+        return isinstance(other, list) and Counter(self._keys_of(self, other)) == Counter(self._keys_of(other, other))
 
     def __ne__(self, other: object) -> bool:
         return not self == other
 
+    def __contains__(self, item: object) -> bool:
+        return python_key(item, self._pv_element) in self._keys_of(self)
+
     def __sub__(self, other: Iterable[T]) -> Set[T]:
-        excluded = set(map(frozen, other))
-        return Set(item for item in self if frozen(item) not in excluded)
+        excluded = set(self._keys_of(other, other))
+        rest = Set(item for item, key in zip(self, self._keys_of(self, other), strict=True) if key not in excluded)
+        rest._pv_element = self._pv_element
+        return rest
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Set[T]:
+        from copy import deepcopy
+
+        copied = Set(self)
+        copied[:] = (deepcopy(item, memo) for item in self)
+        return copied
 
     def add(self, item: T) -> None:
         """Adds `item` unless an equal one is there. As in any set, change no element between two adds."""
         if list.__ne__(self._indexed, self):
-            self._indexed, self._keys = list(self), set(map(frozen, self))
-        if (key := frozen(item)) not in self._keys:
+            self._indexed, self._keys = list(self), set(self._keys_of(self))
+        if (key := python_key(item, self._pv_element)) not in self._keys:
             self._keys.add(key)
             self._indexed.append(item)
             self.append(item)
 
     def discard(self, item: T) -> None:
-        if item in self:
-            self.remove(item)
+        self[:] = self - [item]

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from provisor.api.errors import Error
 from provisor.api.rules import Rule
+from provisor.schema.equality import known_key
 from provisor.schema.scalars import PRIMITIVES, TEXT, Choice, Integer, Parsed, Text, show_literal
 from provisor.schema.tree import Collection, Node, Scalar
 from provisor.values.numbers import exact
@@ -30,20 +31,21 @@ class Check:
         self,
         description: str,
         fits: Callable[[Node], bool],
-        problems: Callable[[Any], Iterable[Problem]],
+        problems: Callable[[Any, Node | None], Iterable[Problem]],
         inner: Iterable[ValueValidator] = (),
     ) -> None:
         self.description, self.fits, self.problems = description, fits, problems
         self.built_in: bool = all(getattr(validator, "built_in", False) for validator in inner)
 
     def __call__(self, value: Any) -> None:
-        for problem in self.problems(value):
+        for problem in self.problems(value, None):
             raise ValueError(problem.reason)
 
 
-def problems_of(validator: ValueValidator, value: Any) -> Iterator[Problem]:
+def problems_of(validator: ValueValidator, value: Any, node: Node | None) -> Iterator[Problem]:
+    """`node` is the type of `value`, unless an author's own code asks."""
     if isinstance(validator, Check):
-        yield from validator.problems(value)
+        yield from validator.problems(value, node)
         return
     try:
         if validator(value) is False:
@@ -64,7 +66,7 @@ def describe(validator: Any) -> str:
 
 
 def _test(description: str, fits: Callable[[Node], bool], passes: Callable[[Any], object]) -> Check:
-    return Check(description, fits, lambda value: () if passes(value) else [Problem(description, value)])
+    return Check(description, fits, lambda value, _: () if passes(value) else [Problem(description, value)])
 
 
 def _is_a(*kinds: str) -> Callable[[Node], bool]:
@@ -125,6 +127,10 @@ def _elements(value: Any) -> Iterator[tuple[Path, Any]]:
         return (((Key(key),), item) for key, item in value.items())
     step = Member if isinstance(value, set | frozenset) or hasattr(value, "_pv_set") else int
     return (((step(at),), item) for at, item in enumerate(value))
+
+
+def _element_of(node: Node | None) -> Node | None:
+    return node.element if isinstance(node, Collection) else None
 
 
 def between(low: Any, high: Any) -> Check:
@@ -196,12 +202,10 @@ def none_of(*choices: Any, ignore_case: bool = False) -> Check:
 def unique() -> Check:
     """No element occurs twice."""
 
-    def repeats(value: Any) -> Iterator[Problem]:
-        from provisor.api.objects import frozen
-
+    def repeats(value: Any, node: Node | None) -> Iterator[Problem]:
         seen: dict[Any, Path] = {}
         for path, item in _elements(value):
-            if seen.setdefault(frozen(item, strict=True), path) is not path:
+            if seen.setdefault(known_key(item, _element_of(node)), path) is not path:
                 yield Problem("must not repeat an earlier element", item, path)
 
     return Check("must have no duplicates", _is_a("list", "map"), repeats)
@@ -210,18 +214,18 @@ def unique() -> Check:
 def no_nulls() -> Check:
     """No element is null. An element type without `| None` already demands this."""
 
-    def nulls(value: Any) -> Iterator[Problem]:
+    def nulls(value: Any, node: Node | None) -> Iterator[Problem]:
         return (Problem("must not be null", None, path) for path, item in _elements(value) if item is None)
 
     return Check("must have no null elements", _is_a("list", "set", "map"), nulls)
 
 
 def _for_each(noun: str, validators: tuple[ValueValidator, ...], fits: Callable[[Node], bool], keys: bool) -> Check:
-    def problems(value: Any) -> Iterator[Problem]:
+    def problems(value: Any, node: Node | None) -> Iterator[Problem]:
         for path, item in _elements(value):
             subject = str(path[0]) if keys else item
             for validator in validators if subject is not None else ():
-                for found in problems_of(validator, subject):
+                for found in problems_of(validator, subject, TEXT if keys else _element_of(node)):
                     yield Problem(f"key {found.reason}" if keys else found.reason, found.value, path + found.path)
 
     return Check(f"each {noun} {' and '.join(map(describe, validators))}", fits, problems, validators)
@@ -244,8 +248,8 @@ def each_key(*validators: ValueValidator) -> Check:
 def all_of(*validators: ValueValidator) -> Check:
     """Passes when all of `validators` do; for use inside `any_of`."""
 
-    def problems(value: Any) -> Iterator[Problem]:
-        return (found for validator in validators for found in problems_of(validator, value))
+    def problems(value: Any, node: Node | None) -> Iterator[Problem]:
+        return (found for validator in validators for found in problems_of(validator, value, node))
 
     return Check(" and ".join(map(describe, validators)), lambda n: _fit(validators, n), problems, validators)
 
@@ -254,8 +258,8 @@ def any_of(*validators: ValueValidator) -> Check:
     """Passes when at least one of `validators` does."""
     description = ", or ".join(map(describe, validators))
 
-    def problems(value: Any) -> Iterator[Problem]:
-        if all(list(problems_of(validator, value)) for validator in validators):
+    def problems(value: Any, node: Node | None) -> Iterator[Problem]:
+        if all(list(problems_of(validator, value, node)) for validator in validators):
             yield Problem(description, value)
 
     return Check(description, lambda node: _fit(validators, node), problems, validators)

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
-from provisor.engine.calls import Call
-from provisor.engine.catalog import Catalog
-from provisor.engine.definitions import Definition
+from provisor.engine.components.catalog import Catalog
+from provisor.engine.components.definitions import Definition
+from provisor.engine.running.calls import Call
 from provisor.schema.objects import bind
 from provisor.schema.tree import Struct
 from provisor.values.codec import from_json, parse_json
@@ -53,7 +53,7 @@ class Exchange:
 
 
 def _meta(catalog: Catalog, request: Any) -> Any:
-    from provisor.engine.proposal import with_defaults
+    from provisor.schema.defaults import with_defaults
 
     meta = catalog.meta
     value = decode(meta.struct, request.provider_meta) if meta else None

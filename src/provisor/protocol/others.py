@@ -1,7 +1,7 @@
 """Calls about data sources, ephemeral resources, list resources, actions and functions."""
 
-from provisor.engine import actions, ephemerals, functions, lookups
-from provisor.engine.size import pack_state
+from provisor.engine.others import actions, ephemerals, functions, lookups
+from provisor.engine.resources.size import pack_state
 from provisor.protocol.exchange import Exchange, add_diagnostics
 from provisor.protocol.messages import message
 from provisor.values.codec import to_msgpack

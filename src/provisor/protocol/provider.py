@@ -1,6 +1,6 @@
 """Calls about the provider itself, and validation."""
 
-from provisor.engine import configure, validate
+from provisor.engine.configuration import configure, validate
 from provisor.protocol.exchange import Exchange
 
 

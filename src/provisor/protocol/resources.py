@@ -3,15 +3,16 @@
 from typing import Any
 
 from provisor.api.migrations import Moved
-from provisor.engine import apply as applying
-from provisor.engine import importing, migrate
-from provisor.engine import plan as planning
-from provisor.engine import read as reading
-from provisor.engine.definitions import Definition
-from provisor.engine.size import pack_state
+from provisor.engine.components.definitions import Definition
+from provisor.engine.planning import plan as planning
+from provisor.engine.resources import importing, migrate
+from provisor.engine.resources import read as reading
+from provisor.engine.resources.size import pack_state
 from provisor.protocol.exchange import Exchange, decode
 from provisor.values.codec import to_msgpack
+from provisor.values.numbers import may_differ_in_core
 from provisor.values.private import Private
+from provisor.values.unknown import contains
 
 
 def _begin(exchange: Exchange) -> Definition:
@@ -33,8 +34,11 @@ def plan(exchange: Exchange) -> None:
     resource, request = _begin(exchange), exchange.request
     exchange.accept_deferral()
     exchange.call.operation = "plan"
-    prior = decode(resource.struct, request.prior_state)
-    planned = planning.plan(exchange.call, resource, decode(resource.struct, request.config), prior)
+    config, prior = decode(resource.struct, request.config), decode(resource.struct, request.prior_state)
+    planned = planning.plan(exchange.call, resource, config, prior)
+    # No spelling of such a number passes both core's check of a plan and its check of the second plan.
+    if resource.struct.holds_numbers and contains(config, may_differ_in_core):
+        exchange.response.legacy_type_system = True
     # Core wants a known identity in an update's plan, even if the update will change it.
     known = planned.state if importing.identity_of(resource, planned.state) else prior
     _answer(exchange, exchange.response, resource, planned.state, known)
@@ -43,11 +47,13 @@ def plan(exchange: Exchange) -> None:
 
 
 def apply(exchange: Exchange) -> None:
+    from provisor.engine.resources.apply import apply as apply_plan  # The plan phase never needs it.
+
     resource, request = _begin(exchange), exchange.request
     config, planned, prior = (
         decode(resource.struct, value) for value in (request.config, request.planned_state, request.prior_state)
     )
-    state = applying.apply(exchange.call, resource, config, planned, prior)
+    state = apply_plan(exchange.call, resource, config, planned, prior)
     _answer(exchange, exchange.response, resource, state, state)
 
 
@@ -91,7 +97,6 @@ def move_state(exchange: Exchange) -> None:
     source = Moved({}, request.source_schema_version, request.source_provider_address, None, request.private)
     stored, identity = request.source_state.json, request.source_identity.json
     state = migrate.move_state(exchange.call, resource, request.source_type_name, stored, identity, source)
-    exchange.call.private = Private(request.private)
     _answer(exchange, exchange.response, resource, state, state)
 
 

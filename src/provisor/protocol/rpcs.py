@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from provisor.engine.plan import has_hooks
-from provisor.engine.validate import runs_author_code
+from provisor.engine.configuration.validate import runs_author_code
 from provisor.protocol.messages import message
 
 
@@ -53,7 +52,7 @@ RPCS = {
         "UpgradeRequest", "UpgradeIdentityResponse", "resources.upgrade_identity", "resource"
     ),
     "ReadResource": _resource("Read", "read", blocks=lambda resource: "read" in resource.handlers),
-    "PlanResourceChange": _resource("Plan", "plan", blocks=has_hooks),
+    "PlanResourceChange": _resource("Plan", "plan", blocks=lambda resource: resource.has_hooks),
     "ApplyResourceChange": _resource("Apply", "apply"),
     "ImportResourceState": _resource("Import", "import_state"),
     "MoveResourceState": _resource("Move", "move_state"),

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from provisor.engine.definitions import WITH_RESULT, Definition
+from provisor.engine.components.definitions import WITH_RESULT, Definition
 from provisor.protocol.exchange import Exchange
 from provisor.protocol.messages import message
 from provisor.schema.tree import Field, Struct
@@ -124,7 +124,7 @@ def provider_schema(exchange: Exchange) -> None:
 
 
 def identity_schemas(exchange: Exchange) -> None:
-    from provisor.engine.importing import is_optional_for_import
+    from provisor.engine.resources.importing import is_optional_for_import
 
     catalog, response = exchange.catalog, exchange.response
     for resource in (catalog.get(kind, name) for kind, name in catalog.contents() if kind == "resource"):

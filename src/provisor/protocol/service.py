@@ -6,15 +6,15 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from provisor.engine.calls import Call
-from provisor.engine.catalog import Catalog
-from provisor.engine.session import Session
+from provisor.engine.components.catalog import Catalog
+from provisor.engine.running.calls import Call
+from provisor.engine.running.session import Session
 from provisor.protocol.exchange import Exchange, add_diagnostics
 from provisor.protocol.messages import message
 from provisor.protocol.rpcs import RPCS, SCHEMA_RPCS, Rpc, method_path
 
 if TYPE_CHECKING:
-    from provisor.engine.secrets import LogWatch
+    from provisor.engine.running.log_watch import LogWatch
 
 Send = Callable[[bytes], bool]
 Job = Callable[[Send], bytes | None]

@@ -11,7 +11,7 @@ from typing import Annotated, Any, ForwardRef, Literal, NamedTuple, get_args, ge
 from provisor.schema.declarations import own_annotations
 from provisor.schema.scalars import PRIMITIVES, TEXT, CaselessText, Choice, Parsed, StringType
 from provisor.schema.tree import Collection, Field, Node, Scalar, Struct, Tuple
-from provisor.values.types import STRING, Type
+from provisor.values.types import STRING, holds_dynamic
 
 _SUPPORTED = (
     "Use str, bool, int, float, Decimal, list[T], set[T], dict[str, T], tuple[A, B], Literal, an Enum, "
@@ -165,10 +165,6 @@ class Resolver:
 @cache
 def _compiled(annotation: str) -> Any:
     return compile(annotation, "<annotation>", "eval")
-
-
-def holds_dynamic(type_: Type) -> bool:
-    return type_.kind == "dynamic" or any(map(holds_dynamic, type_.children))
 
 
 def _hashable(node: Node) -> bool:

@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeAlias
 from provisor.schema import checks
 from provisor.schema.annotations import Resolver
 from provisor.schema.declarations import Declaration, Spec, declarations
-from provisor.schema.expressions import Expression, suggestion
+from provisor.schema.expressions import suggestion
 from provisor.schema.objects import dump
 from provisor.schema.tree import Field, Kind, Node, Scalar, Struct, parts
 from provisor.values.unknown import Unknown
@@ -104,6 +104,7 @@ def _field(
     kind = _kind(spec.kind, setting, nullable)
     nullable = nullable or (isinstance(node, Scalar) and node.admits_none)
     field = Field(cls.__name__, attr, options.get("name", attr), kind, node, nullable)
+    field.declared = _kind(spec.kind, "configured", nullable)
     vars(field).update({name: options[name] for name in _COPIED if name in options})
     if inner == "write_only":
         field.write_only = True
@@ -117,8 +118,8 @@ def _field(
     if setting != "computed" or spec.kind == "computed":
         field.modifiers = _several(options.get("modifiers"))
     field.env = _several(options.get("env"))
-    field.derived_from = tuple(map(Expression, _several(options.get("derived_from"))))
-    field.trigger = Expression(options["trigger"]) if options.get("trigger") else None
+    field.derived_from = _several(options.get("derived_from"))
+    field.trigger = options.get("trigger") or None
     _set_default(field, options)
     checks.check_equivalence_keywords(field, options)
     return field

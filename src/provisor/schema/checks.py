@@ -5,6 +5,7 @@ from typing import Any
 
 from provisor.schema.expressions import Expression, suggestion
 from provisor.schema.scalars import CaselessText, Choice
+from provisor.schema.traits import is_computed, is_write_only
 from provisor.schema.tree import Collection, Field, Node, Scalar, Struct, Tuple, fields_of
 
 COMPUTED_BLOCK = (
@@ -22,14 +23,6 @@ def is_name(name: Any) -> bool:
 
 def is_validator(candidate: Any) -> bool:
     return callable(candidate) or hasattr(candidate, "paths")
-
-
-def is_computed(field: Field) -> bool:
-    return field.computed
-
-
-def is_write_only(field: Field) -> bool:
-    return field.write_only
 
 
 def class_problems(cls: Any) -> Iterator[str]:
@@ -154,23 +147,24 @@ def _holds_object(node: Node) -> bool:
     return any(map(_holds_object, getattr(node, "items", ())))
 
 
-def _mentions(struct: Struct) -> Iterator[tuple[str, Expression | str, bool]]:
-    """Who mentions a path, the path, and whether it must lead to a number."""
+def _mentions(struct: Struct) -> Iterator[tuple[str, str, str]]:
+    """Who mentions a path, the path, and what it must lead to: a "number", a "change" or any "value"."""
     for label, validators in [(struct.label, struct.validators), *((f.label, f.validators) for f in struct.fields)]:
-        yield from ((label, path, rule.numeric) for rule in validators for path in getattr(rule, "paths", ()))
+        for rule in validators:
+            yield from ((label, path, "number" if rule.numeric else "value") for path in getattr(rule, "paths", ()))
     for field in struct.fields:
-        yield from ((field.label, path, False) for path in (*field.derived_from, field.trigger) if path)
+        yield from ((field.label, path, "change") for path in (*field.derived_from, field.trigger) if path)
 
 
 def path_problems(lineage: Sequence[Struct]) -> Iterator[str]:
     """Paths can reach upwards, so they are checked from the outermost object."""
     struct = lineage[-1]
-    for label, path, numeric in _mentions(struct):
+    for label, path, wanted in _mentions(struct):
         try:
-            field, node = (path if isinstance(path, Expression) else Expression(path)).target(lineage)
-            if isinstance(path, Expression) and field.write_only and (field.trigger is None or field.label == label):
+            field, node = Expression(path).target(lineage)
+            if wanted == "change" and field.write_only and (field.trigger is None or field.label == label):
                 yield f"{label}: Terraform never sees {field.label} change. Name an ordinary field, or its trigger."
-            if numeric and node.type.kind != "number":
+            if wanted == "number" and node.type.kind != "number":
                 yield f"{label}: a sum is of numbers, and {field.label} is none. For a list's elements, add [*]."
         except ValueError as error:
             yield f"{label}: {error}"

@@ -11,11 +11,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
-from provisor.schema.tree import Collection, Field, Node, Struct, positions
-from provisor.values.paths import Key, Path, Step
-from provisor.values.unknown import Unknown
+from provisor.schema.tree import Collection, Field, Node, Position, Struct, positions
+from provisor.values.paths import Key, Path, Step, field_path
+from provisor.values.types import State, Value
+from provisor.values.unknown import Unknown, readable
 
 _STEP = r'\.?(\w+)|\[(\d+)\]|\["([^"]*)"\]|\[\*\]'
 
@@ -31,19 +33,22 @@ class Scope:
 
     __slots__ = ("config", "parent", "path", "prior", "struct", "value")
 
+    undecided = False
+    """Whether only the second plan can tell which prior object this is."""
+
     def __init__(
         self,
         struct: Struct,
-        value: Any,
-        config: Any = None,
-        prior: Any = None,
+        value: State,
+        config: State | None = None,
+        prior: State | None = None,
         parent: Scope | None = None,
         path: Path = (),
     ) -> None:
         self.struct, self.value, self.config, self.prior = struct, value, config, prior
         self.parent, self.path = parent, path
 
-    def path_to(self, field: Field, position: Any) -> Path:
+    def path_to(self, field: Field, position: Position) -> Path:
         if position is None or not isinstance(field.node, Collection):
             return (*self.path, field.name)
         return (*self.path, field.name, field.node.step(position))
@@ -116,11 +121,11 @@ class Expression:
             scope, ups = scope.parent, ups - 1
         return scope
 
-    def find(self, start: Scope, value: Any) -> Iterator[tuple[Path, Any]]:
+    def find(self, start: Scope, value: Value) -> Iterator[tuple[Path, Value]]:
         """Each match in `value`, an object of `start`. Past a null or an unknown, that is the match."""
         return self._find(start.struct, value, 0, start.path)
 
-    def _find(self, node: Node, value: Any, index: int, path: Path) -> Iterator[tuple[Path, Any]]:
+    def _find(self, node: Node, value: Value, index: int, path: Path) -> Iterator[tuple[Path, Value]]:
         if index == len(self.steps):
             yield path, value
             return
@@ -128,7 +133,7 @@ class Expression:
         missing = value is None or isinstance(value, Unknown)
         if not isinstance(node, Collection):
             field = self._field(node, step)
-            inner = value if missing else value[field.name]
+            inner = value if missing else readable(value[field.name])
             yield from self._find(field.node, inner, index + 1, (*path, field.name))
         elif step is not None:
             inner = value if missing else dict(positions(value)).get(step)
@@ -138,6 +143,19 @@ class Expression:
         else:
             for at, item in positions(value or ()):
                 yield from self._find(node.element, item, index + 1, (*path, node.step(at)))
+
+    def field_path(self, scope: Scope) -> str:
+        """What this names from `scope`, as Terraform's names from the outermost object down, such as `rules.port`."""
+        start = self.start(scope)
+        node: Node = start.struct
+        path = start.path
+        for step in self.steps:
+            if isinstance(node, Collection):
+                node = node.element
+            else:
+                field = self._field(node, step)
+                node, path = field.node, (*path, field.name)
+        return field_path(path)
 
     def locate(self, scope: Scope) -> Path:
         """Where a diagnostic about this expression points. Raises ValueError if it names no field."""
@@ -156,4 +174,5 @@ class Expression:
         return path
 
 
+parsed = lru_cache(1024)(Expression)
 _KIND_OF_STEP: dict[type, str] = {int: "list", Key: "map"}

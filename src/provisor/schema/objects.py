@@ -6,54 +6,70 @@ everything else keeps its spelling, its unknowns and its place.
 """
 
 from collections.abc import Mapping, Set
-from typing import Any
+from typing import Any, NamedTuple
 
 from provisor.schema.scalars import TEXT, clean_text, wrong_type
 from provisor.schema.tree import Collection, Field, Node, Scalar, Struct, Tuple, positions
 from provisor.values.paths import BadValue, Step, within
-from provisor.values.types import bare
-from provisor.values.unknown import UNSET, Unknown, UnknownError
+from provisor.values.types import State, Value, bare
+from provisor.values.unknown import UNSET, Unknown, UnknownError, readable
 
 BINDING = "_pv_binding"
 """The instance attribute that holds (struct, wire value, filling)."""
-_BLANKS = "_pv_blanks"
+ONLY_READ = "_pv_only_read"
+"""The instance attribute that names the fields that were converted, but never assigned."""
+FORMER = "_pv_former"
+"""The instance attribute that lists, by field, what was assigned and then assigned over."""
 
 
-class Built(dict[str, Any]):
+class Built(dict[str, Value]):
     """The wire value of an object that the author constructed."""
 
     __slots__ = ()
 
+    def copy(self) -> "Built":
+        return Built(self)
 
-def bind(struct: Struct, value: dict[str, Any], filling: bool = False) -> Any:
+
+class Dumped(NamedTuple):
+    """A wire value that stands where a Python value would."""
+
+    value: Value
+
+
+def is_object(value: object) -> bool:
+    return hasattr(type(value), "_pv_options")
+
+
+def bind(struct: Struct, value: State, filling: bool = False) -> Any:
     """`filling` is for handlers that supply values: to them, an unset field that admits None is None."""
     instance = object.__new__(struct.cls)
     instance.__dict__[BINDING] = (struct, value, filling)
     return instance
 
 
-def read_field(instance: Any, attr: str) -> Any:
+def read_field(instance: object, attr: str) -> Any:
     """The value of a field that a bound object has not converted yet."""
     struct, wire, filling = instance.__dict__[BINDING]
     field = struct.by_attr[attr]
     value = load_field(field, wire[field.name], filling)
     if value is not None and (not isinstance(field.node, Scalar) or field.node.mutable):
         instance.__dict__[attr] = value  # It may be changed in place.
-        if wire[field.name] in (None, []):
-            instance.__dict__.setdefault(_BLANKS, []).append(value)
+        instance.__dict__[ONLY_READ] = {attr, *instance.__dict__.get(ONLY_READ, ())}
     return value
 
 
-def assigned_fields(instance: Any) -> set[str]:
-    """The attributes that may differ from the wire value, but not an empty collection that was only read."""
-    blanks = instance.__dict__.get(_BLANKS, ())
-    return {attr for attr, value in vars(instance).items() if not any(value is blank and not blank for blank in blanks)}
+def filled_fields(struct: Struct, instance: object, after: State) -> set[str]:
+    """The names of the fields that were assigned, or changed in place. `after` is the object, dumped."""
+    held, before = instance.__dict__, instance.__dict__[BINDING][1]
+    assigned = held.keys() - held.get(ONLY_READ, ())
+    return {f.name for f in struct.fields if f.attr in assigned or after[f.name] is not before[f.name]}
 
 
-def load_field(field: Field, value: Any, filling: bool = False) -> Any:
+def load_field(field: Field, value: Value, filling: bool = False) -> Any:
+    value = readable(value)
     if value is None:
-        never_null = not field.nullable and isinstance(field.node, Collection)
-        return load(field.node, field.node.empty()) if never_null else None  # type: ignore[union-attr]
+        value = field.null_reads_as
     if filling and field.nullable and isinstance(bare(value), Unknown):
         return None
     try:
@@ -70,7 +86,7 @@ def load_field(field: Field, value: Any, filling: bool = False) -> Any:
         raise BadValue(f"{field.label} holds an invalid value: {error}") from None
 
 
-def load(node: Node, value: Any, filling: bool = False) -> Any:
+def load(node: Node, value: Value, filling: bool = False) -> Any:
     if value is None:
         return None
     if isinstance(value, Unknown):
@@ -84,14 +100,17 @@ def load(node: Node, value: Any, filling: bool = False) -> Any:
         return {field.attr: load(field.node, value[field.name]) for field in kept}
     if isinstance(node, Tuple):
         return tuple([load(item, part, filling) for item, part in zip(node.items, value, strict=True)])
-    if node.literal and Unknown not in map(type, value.values() if node.kind == "map" else value):
-        return node.factory(value)
-    if node.kind == "map":
-        return {key: load(node.element, item, filling) for key, item in value.items()}
-    return node.factory([load(node.element, item, filling) for item in value])
+    if not node.literal or Unknown in map(type, value.values() if node.kind == "map" else value):
+        if node.kind == "map":
+            return {key: load(node.element, item, filling) for key, item in value.items()}
+        value = [load(node.element, item, filling) for item in value]
+    loaded = node.factory(value)
+    if hasattr(loaded, "_pv_set"):
+        loaded._pv_element = node.element
+    return loaded
 
 
-def dump(node: Node, value: Any, nullable: bool = True) -> Any:
+def dump(node: Node, value: object, nullable: bool = True) -> Value:
     """The wire value of a Python value. Raises ValueError, with a path, if it does not fit."""
     if value is None:
         if nullable:
@@ -110,54 +129,69 @@ def dump(node: Node, value: Any, nullable: bool = True) -> Any:
     return [_at(at, node.items[at], item, node.nullable[at]) for at, item in enumerate(value)]
 
 
-def dump_object(struct: Struct, instance: Any, problems: list[BadValue] | None = None) -> dict[str, Any]:
+def dump_object(struct: Struct, instance: object, problems: list[BadValue] | None = None) -> State:
     """With `problems`, a field that does not fit is reported there and left as it was."""
     if not isinstance(instance, struct.cls):
         raise wrong_type(struct.cls.__name__, instance)
-    assigned = instance.__dict__
-    binding = assigned.get(BINDING)
-    result: dict[str, Any]
-    if binding is not None and binding[0] is struct:
-        if len(assigned) == 1:
-            return binding[1]  # type: ignore[no-any-return]
-        result = type(binding[1])(binding[1])
-    else:
-        origin = binding[1] if binding else {}
-        result = Built({field.name: origin.get(field.name, _initial(field)) for field in struct.fields})
-    for attr, value in list(assigned.items()):
+    held = instance.__dict__
+    binding = held.get(BINDING)
+    before: State = {} if binding is None else binding[1]
+    if binding is None or binding[0] is not struct:
+        before = Built({field.name: before.get(field.name, _initial(field)) for field in struct.fields})
+    result, only_read = before, held.get(ONLY_READ, ())
+    for attr, value in list(held.items()):
         field = struct.by_attr.get(attr)
         if field is None:
             continue
         try:
-            result[field.name] = dump_field(field, value, result[field.name])
+            was = before[field.name]
+            wire = dump_if_changed(field, value, was) if attr in only_read else dump_field(field, value, was)
         except Exception as error:  # An author's own container can raise anything.
             if problems is None:
                 raise within(field.name, error) from None
             problems.append(within(field.name, error))
+            continue
+        if wire is not was:
+            if result is before:
+                result = before.copy()
+            result[field.name] = wire
     return result
 
 
-def dump_field(field: Field, value: Any, *spellings: Any) -> Any:
+def dump_field(field: Field, value: object, *spellings: Value) -> Value:
     """Like `dump`, but a value that one of `spellings` would load as gets that spelling back."""
-    result = field.absent() if value is None else dump(field.node, value)
+    if type(value) is Dumped:
+        return value.value
+    return spelt_like(field, field.absent() if value is None else dump(field.node, value), *spellings)
+
+
+def dump_if_changed(field: Field, value: object, was: Value) -> Value:
+    """`was` itself, marks and all, unless the `value` that was loaded from it has been changed in place."""
+    wire, loaded = dump_field(field, value, was), readable(was)
+    return was if wire == (field.null_reads_as if loaded is None else loaded) else wire
+
+
+def spelt_like(field: Field, wire: Value, *spellings: Value) -> Value:
+    """The first of `spellings` that gives `wire` once it has been through Python, or else `wire`."""
     if field.nested is None and field.node is not TEXT:
-        for spelling in spellings:
-            if result == spelling or (spelling is not None and result == _round_trip(field.node, spelling)):
+        for spelling in map(readable, spellings):
+            if wire == spelling or (spelling is not None and wire == _round_trip(field.node, spelling)):
                 return spelling
-    return result
+    return wire
 
 
-def _round_trip(node: Node, value: Any) -> Any:
+def _round_trip(node: Node, value: Value) -> Value:
     try:
         return dump(node, load(node, value))
     except (ValueError, UnknownError):
-        return UNSET
+        return object()
 
 
-def _initial(field: Field) -> Any:
+def _initial(field: Field) -> Value:
+    """What a constructor leaves out is None or its default, unless the author declared it computed."""
     if field.default is not None:
         return field.default
-    return UNSET if field.computed else field.absent()
+    return UNSET if field.declared in ("computed", "optional_computed") else field.absent()
 
 
 def _at(step: Step, node: Node, value: Any, nullable: bool) -> Any:

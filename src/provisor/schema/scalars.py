@@ -7,8 +7,8 @@ from functools import lru_cache
 from typing import Any
 
 from provisor.schema.tree import Scalar
-from provisor.values.numbers import exact, storable
-from provisor.values.types import BOOL, NUMBER, STRING
+from provisor.values.numbers import check_size, exact, nearest_double, storable
+from provisor.values.types import BOOL, NUMBER, STRING, Value
 
 _REMEMBERED_KEYS, _SHORT_TEXT = 1 << 15, 100
 
@@ -40,7 +40,7 @@ class Text(Scalar):
 class CaselessText(Text):
     literal = False
 
-    def key(self, value: Any, loose: bool) -> Hashable:
+    def key(self, value: Value) -> Hashable:
         return clean_text(value.casefold())
 
 
@@ -55,6 +55,7 @@ class Number(Scalar):
     """A `Decimal`."""
 
     literal = False
+    rounds = True
     python_name = "Decimal"
 
     def load(self, value: Any) -> Any:
@@ -67,39 +68,55 @@ class Number(Scalar):
         # A float stays one, so that a later comparison knows how precise it is.
         return float(value) if isinstance(value, float) else number
 
-    def key(self, value: Any, loose: bool) -> Hashable:
-        return exact(value)
+    def key(self, value: Value) -> Hashable:
+        return value if type(value) is int else exact(value)
+
+    def rough_key(self, value: Value) -> Hashable:
+        return nearest_double(value)
+
+    def satisfies(self, actual: Value, expected: Value) -> bool:
+        nearest = nearest_double(expected)  # All that an API on doubles can return.
+        return actual in (expected, nearest, exact(nearest))
 
 
 class Integer(Number):
     expected = "a whole number"
+    rounds = False
     python_name = "int"
 
     def load(self, value: Any) -> Any:
         number = exact(value)
         if not isinstance(number, int):
+            check_size(number)
             raise ValueError("expected a whole number")
         return number
 
     def dump(self, value: Any) -> Any:
-        if type(value) is not int:
-            value = super().dump(value)
-            self.load(value)
-        return value
+        if type(value) is int:
+            return storable(value)
+        number = super().dump(value)
+        self.load(number)
+        return number
+
+    def satisfies(self, actual: Value, expected: Value) -> bool:
+        return super().satisfies(actual, expected) if type(actual) is float else bool(actual == expected)
 
 
 class Float(Number):
     python_name = "float"
 
     def load(self, value: Any) -> Any:
-        return float(Decimal(value))
+        return nearest_double(value)
 
     def check(self, value: Any) -> None:
         if abs(self.load(value)) == float("inf"):
             raise ValueError("expected a number that fits a 64-bit float")
 
-    def key(self, value: Any, loose: bool) -> Hashable:
-        return self.load(value) if loose else exact(value)
+    def rounded_key(self, value: Value) -> Hashable:
+        return nearest_double(value)
+
+    def satisfies(self, actual: Value, expected: Value) -> bool:
+        return nearest_double(actual) == nearest_double(expected)
 
 
 TEXT, BOOLEAN = Text(STRING), Boolean(BOOL)
@@ -120,17 +137,17 @@ class Choice(Scalar):
     def __init__(self, base: Scalar, members: Mapping[Any, Any], enum: type[Enum] | None) -> None:
         super().__init__(base.type)
         self.base, self.enum = base, enum
-        self.members = {base.key(value, False): member for value, member in members.items()}
+        self.members = {base.key(value): member for value, member in members.items()}
         self.expected = "one of " + ", ".join(map(show_literal, members))
 
     def load(self, value: Any) -> Any:
         # An API may add a choice. A `Literal` can pass it on; an `Enum` cannot.
         if self.enum is not None:
             self.check(value)
-        return self.members.get(self.key(value, False), value)
+        return self.members.get(self.key(value), value)
 
     def check(self, value: Any) -> None:
-        if self.key(value, False) not in self.members:
+        if self.key(value) not in self.members:
             raise ValueError(f"expected {self.expected}")
 
     def dump(self, value: Any) -> Any:
@@ -140,8 +157,8 @@ class Choice(Scalar):
             raise wrong_type(self.enum.__name__, value)
         return self.base.dump(value.value)
 
-    def key(self, value: Any, loose: bool) -> Hashable:
-        return self.base.key(value, loose)
+    def key(self, value: Value) -> Hashable:
+        return self.base.key(value)
 
 
 def show_literal(value: Any) -> str:
@@ -154,20 +171,18 @@ def show_literal(value: Any) -> str:
 
 
 class Compared:
-    """An equivalence key for a value that only a function can compare. An `empty` one equals None too."""
+    """The key of a value that only an author's function can compare."""
 
-    __slots__ = ("empty", "equal", "value")
+    __slots__ = ("equal", "loaded", "wire")
 
-    def __init__(self, value: Any, equal: Callable[[Any, Any], bool], empty: bool = False) -> None:
-        self.value, self.equal, self.empty = value, equal, empty
+    def __init__(self, loaded: object, equal: Callable[[Any, Any], bool], wire: Value) -> None:
+        self.loaded, self.equal, self.wire = loaded, equal, wire
 
     def __hash__(self) -> int:
-        return hash(None)
+        return 0
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Compared):
-            return other is None and self.empty
-        return (self.empty and other.empty) or bool(self.equal(self.value, other.value))
+        return isinstance(other, Compared) and (self.wire == other.wire or bool(self.equal(self.loaded, other.loaded)))
 
 
 class StringType:
@@ -196,9 +211,11 @@ class Parsed(Scalar):
 
     def __init__(self, form: StringType, *classes: type, exact_key: Callable[[str], Hashable] | None = None) -> None:
         super().__init__(STRING)
-        self.form, self.classes, self.exact_key, self.expected = form, classes, exact_key, form.expected
+        self.form, self.classes, self.expected = form, classes, form.expected
+        self.rounds = exact_key is not None
         self.hashable = all(cls.__hash__ is not None for cls in classes)
-        self._remembered_key = lru_cache(_REMEMBERED_KEYS)(self._key)
+        self._rounded = _remembered(self._parsed_key)
+        self._exact = self._rounded if exact_key is None else _remembered(exact_key)
 
     def load(self, value: Any) -> Any:
         try:
@@ -218,19 +235,28 @@ class Parsed(Scalar):
             raise ValueError(str(error) or f"expected {self.expected}") from None
         return clean_text(text)
 
-    def key(self, value: Any, loose: bool) -> Hashable:
-        # Pairing asks for the same text's key at every level above it, and parsing is the slow part.
-        find = self._remembered_key if len(value) <= _SHORT_TEXT else self._key
-        return find(value, loose or self.exact_key is None)
+    def key(self, value: Value) -> Hashable:
+        return self._exact(value)
 
-    def _key(self, value: str, loose: bool) -> Hashable:
-        try:
-            if self.exact_key is not None and not loose:
-                return self.exact_key(value)
-            parsed: Hashable = self.load(value)
-        except ValueError:
-            return ("unparsed", value)  # Old state may hold text that no longer parses.
+    def rounded_key(self, value: Value) -> Hashable:
+        return self._rounded(value)
+
+    def _parsed_key(self, text: str) -> Hashable:
+        parsed: Hashable = self.load(text)
         if self.form.equal is not None:
-            return Compared(parsed, self.form.equal)
+            return Compared(parsed, self.form.equal, text)
         by_value = type(parsed).__hash__ not in (None, object.__hash__)
         return parsed if by_value else self.form.format(parsed)
+
+
+def _remembered(key_of: Callable[[str], Hashable]) -> Callable[[str], Hashable]:
+    """Pairing asks for the same text's key at every level above it, and parsing is the slow part."""
+
+    def key(text: str) -> Hashable:
+        try:
+            return key_of(text)
+        except ValueError:
+            return ("unparsed", text)  # Old state may hold text that no longer parses.
+
+    cached = lru_cache(_REMEMBERED_KEYS)(key)
+    return lambda text: cached(text) if len(text) <= _SHORT_TEXT else key(text)

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from provisor.values.paths import Key, Member, Step
-from provisor.values.types import Type, object_type
-
-if TYPE_CHECKING:
-    from provisor.schema.expressions import Expression
+from provisor.values.types import State, Type, Value, holds, object_type
 
 Kind: TypeAlias = Literal["required", "optional", "optional_computed", "computed", "block"]
 Convert: TypeAlias = Callable[[Any], Any]
+Position: TypeAlias = int | str | None
+"""Where an object is in its field's value: an index, a map's key, or None if it stands alone."""
 
 
 class Scalar:
@@ -24,6 +23,9 @@ class Scalar:
 
     expected: str | None = None
     """The form of a valid value, when the Terraform type alone does not say."""
+
+    rounds = False
+    """Whether a value can satisfy one that is not the Same."""
 
     hashable = True
     mutable = False
@@ -46,10 +48,21 @@ class Scalar:
         """Raises ValueError for a wire value that a user may not write."""
         self.load(value)
 
-    def key(self, value: Any, loose: bool) -> Hashable:
-        """Equal for equivalent values; `loose` compares at the Python type's precision."""
+    def key(self, value: Value) -> Hashable:
+        """Equal for values that are the Same."""
         key: Hashable = value
         return key
+
+    def rounded_key(self, value: Value) -> Hashable:
+        """Equal for values that the Python type cannot tell apart."""
+        return self.key(value)
+
+    def rough_key(self, value: Value) -> Hashable:
+        """Equal at least where one value satisfies another."""
+        return self.rounded_key(value)
+
+    def satisfies(self, actual: Value, expected: Value) -> bool:
+        return self.rounded_key(actual) == self.rounded_key(expected)
 
 
 class Collection:
@@ -95,7 +108,7 @@ class Field:
     deprecated: str | bool = False
     sensitive = False
     write_only = False
-    trigger: Expression | None = None
+    trigger: str | None = None
     env: tuple[str, ...] = ()
     default: Any = None
     """A wire value; None when there is no default."""
@@ -104,11 +117,12 @@ class Field:
     identity = False
     replace: bool | Callable[[Any, Any], bool] = False
     volatile = False
-    derived_from: tuple[Expression, ...] = ()
+    derived_from: tuple[str, ...] = ()
     validators: tuple[Any, ...] = ()
     modifiers: tuple[Any, ...] = ()
     equal: Callable[[Any, Any], bool] | None = None
-    empty_is_null = True
+    empty_is_null: bool | None = None
+    """None leaves the two apart in a configuration, and lets an API report one for the other."""
     read_back = True
     inert = False
     """Whether an edit is never a real change, as for `timeouts`."""
@@ -120,9 +134,33 @@ class Field:
         self.attr, self.name, self.kind, self.node, self.nullable = attr, name, kind, node, nullable
         self.computed = kind in ("computed", "optional_computed")
         """Whether the provider supplies the value when the user does not."""
+        self.declared = kind
+        """The kind that the author gave it. Inside a computed field, `kind` is always computed."""
         inner = node.element if isinstance(node, Collection) else node
         self.nested = inner if isinstance(inner, Struct) and inner.cls is not None else None
         """The `pv.Object` that this field holds, alone or in a collection."""
+
+    @cached_property
+    def supplied(self) -> bool:
+        """Whether the planned value can come from the provider. Core knows such a field as computed."""
+        return self.computed or self.default is not None
+
+    @cached_property
+    def unstable(self) -> bool:
+        """Whether an update may change what the provider supplied."""
+        return self.volatile or bool(self.derived_from)
+
+    @cached_property
+    def null_reads_as(self) -> Value:
+        """What a stored null stands for: a default that an API would omit, or the collection that the type promises."""
+        if self.default is not None and not self.default and self.empty_is_null is not False:
+            return self.default
+        return self.node.empty() if isinstance(self.node, Collection) and not self.nullable else None
+
+    @cached_property
+    def hidden_within(self) -> bool:
+        """Whether the value is, or holds, one that the API does not show again."""
+        return not self.read_back or any(field.hidden_within for field in fields_of(self.node))
 
     @cached_property
     def secret(self) -> bool:
@@ -135,6 +173,11 @@ class Field:
 
     def __repr__(self) -> str:
         return f"<{self.kind} {self.label}>"
+
+
+Fields: TypeAlias = frozenset[Field]
+Trait: TypeAlias = Callable[[Field], object]
+NO_FIELDS: Fields = frozenset()
 
 
 class Struct:
@@ -152,9 +195,10 @@ class Struct:
         self.by_name = {field.name: field for field in fields}
         self.keys = tuple(field for field in fields if field.key)
         self.type: Type = object_type({field.name: field.node.type for field in fields})
-        self._having: dict[Callable[[Field], Any], tuple[Field, ...]] = {}
+        self._having: dict[Trait, tuple[Field, ...]] = {}
+        self._all_having: dict[Trait, Fields] = {}
 
-    def having(self, trait: Callable[[Field], Any]) -> tuple[Field, ...]:
+    def having(self, trait: Trait) -> tuple[Field, ...]:
         """The fields that have `trait` or hold one that does, so that a walk skips all others.
 
         The answer is kept per function, so pass a module-level one.
@@ -165,9 +209,20 @@ class Struct:
             found = (f for f in self.fields if trait(f) or (f.nested and f.nested.having(trait)))
             return self._having.setdefault(trait, tuple(found))
 
+    def all_with(self, trait: Trait) -> Fields:
+        """The fields at any depth that have `trait` themselves. This answer is kept too."""
+        try:
+            return self._all_having[trait]
+        except KeyError:
+            return self._all_having.setdefault(trait, frozenset(filter(trait, self.descendants)))
+
     @cached_property
-    def descendants(self) -> frozenset[Field]:
+    def descendants(self) -> Fields:
         return frozenset(self.fields).union(*(f.nested.descendants for f in self.fields if f.nested))
+
+    @cached_property
+    def holds_numbers(self) -> bool:
+        return holds(self.type, "number") or holds(self.type, "dynamic")
 
     @cached_property
     def decode(self) -> Callable[[bytes], Any]:
@@ -175,7 +230,7 @@ class Struct:
 
         return msgpack_reader(self.type)
 
-    def empty(self) -> dict[str, Any]:
+    def empty(self) -> State:
         return {field.name: field.absent() for field in self.fields}
 
 
@@ -210,7 +265,7 @@ def positions(collection: Any) -> Any:
     return collection.items() if isinstance(collection, dict) else enumerate(collection)
 
 
-def objects_in(field: Field, value: Any) -> list[dict[str, Any]]:
+def objects_in(field: Field, value: Value) -> list[State]:
     """The known objects in the value of a nested field."""
     if field.node is field.nested:
         value = [value]
@@ -219,11 +274,8 @@ def objects_in(field: Field, value: Any) -> list[dict[str, Any]]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
-def map_objects(field: Field, value: Any, change: Callable[[Struct, Any, dict[str, Any]], Any]) -> Any:
-    """`value` with `change(struct, position, object)` applied to each known object in a nested field.
-
-    The position of a single object is None.
-    """
+def map_objects(field: Field, value: Value, change: Callable[[Struct, Position, State], Value]) -> Value:
+    """`value` with `change(struct, position, object)` applied to each known object in a nested field."""
     struct = field.nested
     if struct is None or not isinstance(value, list | dict):
         return value
@@ -234,11 +286,39 @@ def map_objects(field: Field, value: Any, change: Callable[[Struct, Any, dict[st
     return {at: change(struct, at, item) if isinstance(item, dict) else item for at, item in value.items()}
 
 
-def object_at(value: Any, position: Any) -> dict[str, Any] | None:
+def object_at(value: Value, position: Position) -> State | None:
     """The known object at a position that `map_objects` gave, in another value of the same field."""
     if position is not None:
         if isinstance(value, dict):
             value = value.get(position)
         else:
-            value = value[position] if isinstance(value, list) and position < len(value) else None
+            value = (
+                value[position]
+                if isinstance(value, list) and isinstance(position, int) and position < len(value)
+                else None
+            )
     return value if isinstance(value, dict) else None
+
+
+def map_fields(struct: Struct, state: State, trait: Trait, change: Callable[[Field, Value], Value]) -> State:
+    """`state` with `change(field, value)` for each field that has `trait`, at any depth and outermost first."""
+    fields = struct.having(trait)
+    if not fields:
+        return state
+    result = state.copy()
+    for field in fields:
+        value = change(field, state[field.name]) if trait(field) else state[field.name]
+        if field.nested is not None:
+            value = map_objects(field, value, lambda inner, _, item: map_fields(inner, item, trait, change))
+        result[field.name] = value
+    return result
+
+
+def find_fields(struct: Struct, state: State, trait: Trait) -> Iterator[tuple[Field, Value]]:
+    """Each field that has `trait`, at any depth, with its value."""
+    for field in struct.having(trait):
+        if trait(field):
+            yield field, state[field.name]
+        if field.nested is not None and field.nested.having(trait):
+            for item in objects_in(field, state[field.name]):
+                yield from find_fields(field.nested, item, trait)

@@ -6,9 +6,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from provisor.engine.definitions import Definition
-from provisor.engine.display import show
-from provisor.engine.equivalence import field_key
+from provisor.engine.compare.recognition import satisfies
+from provisor.engine.components.definitions import Definition
+from provisor.engine.running.display import show
 from provisor.testing.dynamic import unwrapped
 from provisor.testing.results import Result
 from provisor.values.codec import from_json, parse_json
@@ -64,6 +64,5 @@ def differences(resource: Definition, before: dict[str, Any], after: dict[str, A
     return [
         f"{field.name}: {show(before[field.name], field.secret)} became {show(after[field.name], field.secret)}"
         for field in struct.fields
-        if field not in ignored
-        and field_key(field, before[field.name], True, ignored) != field_key(field, after[field.name], True, ignored)
+        if field not in ignored and not satisfies(field, after[field.name], before[field.name], ignored)
     ]

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any, Self, TypeAlias
 
 from provisor.api.errors import Error
-from provisor.engine.definitions import Definition
-from provisor.engine.importing import SEPARATOR
+from provisor.engine.components.definitions import Definition
+from provisor.engine.resources.importing import SEPARATOR
 from provisor.testing.dynamic import TERRAFORM_DATA
 from provisor.testing.results import Result, add_diagnostic, parse_output
 from provisor.testing.state import differences, instances, read_state

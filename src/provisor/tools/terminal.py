@@ -6,8 +6,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from provisor.engine.calls import Call
-from provisor.engine.secrets import LogWatch
+from provisor.engine.running.calls import Call
+from provisor.engine.running.log_watch import LogWatch
 
 _log = logging.getLogger("provisor")
 

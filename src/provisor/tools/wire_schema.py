@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from provisor.engine.definitions import Definition
-from provisor.engine.functions import Function
-from provisor.engine.importing import is_optional_for_import
+from provisor.engine.components.definitions import Definition
+from provisor.engine.components.functions import Function
+from provisor.engine.resources.importing import is_optional_for_import
 from provisor.protocol.schemas import flags
 from provisor.schema.checks import protocol5_problems
 from provisor.schema.tree import Field, Node, Struct, fields_of

@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 import msgpack
 
 from provisor.values.limits import MAX_INTEGER_DIGITS, TooDeep
-from provisor.values.numbers import exact
+from provisor.values.numbers import exact, received
 from provisor.values.paths import Key, Step, within
 from provisor.values.types import BOOL, NUMBER, STRING, Type, Typed, type_from_json
 from provisor.values.unknown import UNKNOWN, Unknown
@@ -137,7 +137,7 @@ def _stored_bool(value: Any) -> Any:
 
 
 def _number(value: Any) -> Any:
-    return exact(value) if type(value) in (int, str, float, Decimal) else _absent(value, "a number")
+    return received(value) if type(value) in (int, str, float, Decimal) else _absent(value, "a number")
 
 
 def _dynamic(value: Any) -> Any:

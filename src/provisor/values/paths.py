@@ -23,6 +23,11 @@ def format_path(path: Path) -> str:
     return "".join(map(_format_step, path)).removeprefix(".")
 
 
+def field_path(path: Path) -> str:
+    """`path` without its steps into collections, such as `rules.port`."""
+    return ".".join(step for step in path if type(step) is str)
+
+
 def _format_step(step: Step) -> str:
     if isinstance(step, Key):
         return f'["{step}"]'

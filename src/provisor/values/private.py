@@ -1,14 +1,15 @@
 """Private state: bytes that core keeps beside an object and hands back.
 
 The bytes are a JSON object. Ours is the key "provisor", whose value is base64 of
-`{"version": 1, "data": {...}, ...}`. That is the shape in which the Go framework keeps its keys, so
-either framework can take over the other's state. Other keys pass through untouched.
+`{"version": 2, "data": {...}, ...}`. That is the shape in which the Go framework keeps its keys, so
+either framework can take over the other's state. Other keys pass through untouched. Version 1 has the same
+"data"; engine/planning/origins.py reads its other entries.
 """
 
 from functools import cached_property
 from typing import Any
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 NOT_JSON = (TypeError, ValueError, RecursionError)
 _KEY = "provisor"
 

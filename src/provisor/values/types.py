@@ -3,9 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from provisor.values.limits import check_depth
+
+Value: TypeAlias = Any
+"""A wire value. Its shape follows from the schema beside it, which a type checker cannot see."""
+State: TypeAlias = dict[str, Value]
+"""The wire value of one object, by its attributes' names."""
 
 
 class Type(NamedTuple):
@@ -38,6 +43,14 @@ def object_type(attributes: Mapping[str, Type]) -> Type:
     return Type("object", tuple(attributes[name] for name in names), names)
 
 
+def holds(type_: Type, kind: str) -> bool:
+    return type_.kind == kind or any(holds(child, kind) for child in type_.children)
+
+
+def holds_dynamic(type_: Type) -> bool:
+    return holds(type_, "dynamic")
+
+
 def type_from_json(data: Any, depth: int = 0) -> Type:
     check_depth(depth)
     match data:
@@ -57,7 +70,7 @@ class Typed:
 
     __slots__ = ("type", "value")
 
-    def __init__(self, type: Type, value: Any) -> None:
+    def __init__(self, type: Type, value: Value) -> None:
         self.type, self.value = type, value
 
     def __eq__(self, other: object) -> bool:
@@ -67,6 +80,6 @@ class Typed:
         return f"Typed({self.type.to_json()}, {self.value!r})"
 
 
-def bare(value: Any) -> Any:
+def bare(value: Value) -> Value:
     """`value` without its dynamic wrapper, which can hold a null or an unknown too."""
     return value.value if type(value) is Typed else value

@@ -1,12 +1,13 @@
-"""Values that are not known yet.
+"""Values that are not known yet, and values that a plan takes from state.
 
-Core sees one kind of unknown. The planner tells three apart, by why the value is missing.
-Refinements are dropped on arrival: a refinement that is sent back would bind the final value.
+Core sees one kind of unknown, and no mark on what came from state. The planner marks why a value is
+missing or where it came from, and takes the marks off before it answers. Refinements are dropped on
+arrival: a refinement that is sent back would bind the final value.
 """
 
-from typing import Any
+from collections.abc import Callable
 
-from provisor.values.types import Typed
+from provisor.values.types import Typed, Value
 
 
 class Unknown:
@@ -16,32 +17,76 @@ class Unknown:
         return "(known after apply)"
 
 
-class Held(Unknown):
-    """A volatile or derived value: it goes back to `prior` unless a real change disturbs it."""
-
-    __slots__ = ("origin", "prior")
-
-    def __init__(self, prior: Any, origin: Any) -> None:
-        self.prior, self.origin = prior, origin
-
-
-UNKNOWN: Any = Unknown()
+UNKNOWN: Value = Unknown()
 """A value that core, or a plan hook, says is not known until apply."""
 
-UNSET: Any = Unknown()
-"""A computed value that nobody has supplied yet."""
+UNSET: Value = Unknown()
+"""A value that the provider has yet to supply."""
 
 
-def holds_unknown(value: Any) -> bool:
-    """Whether `UNKNOWN` is in `value` at any depth. Values that await the provider do not count."""
+class Inherited:
+    """What the provider supplied to an object's partner. `source` is that value as state holds it."""
+
+    __slots__ = ("source", "value")
+
+    def __init__(self, source: Value) -> None:
+        self.source = self.value = source
+
+
+class Kept(Inherited):
+    """An inherited value that stays."""
+
+    __slots__ = ()
+
+
+class Held(Inherited, Unknown):
+    """An inherited value that a change may disturb. To an author's code it is unknown."""
+
+    __slots__ = ()
+
+
+def is_open(value: Value) -> bool:
+    """Whether `value` says nothing about which element holds it."""
+    return isinstance(value, Unknown | Inherited)
+
+
+def readable(value: Value) -> Value:
+    """`value` as an author's code sees it."""
+    return value.value if type(value) is Kept else value
+
+
+def unmarked(value: Value) -> Value:
+    """`value` as it will be if nothing disturbs it."""
+    return value.value if isinstance(value, Inherited) else value
+
+
+def contains(value: Value, test: Callable[[Value], bool]) -> bool:
+    """Whether `test` holds for anything in `value` that is neither text nor a container."""
     kind = type(value)
     if kind is str:
         return False
-    if kind is list:
-        return any(map(holds_unknown, value))
+    if kind is list or isinstance(value, dict):
+        return any(
+            contains(item, test) for item in (value if kind is list else value.values()) if type(item) is not str
+        )
+    return contains(value.value, test) if kind is Typed else test(value)
+
+
+def holds_unknown(value: Value) -> bool:
+    """Whether `UNKNOWN` is in `value` at any depth. Values that await the provider do not count."""
+    return contains(value, lambda item: item is UNKNOWN)
+
+
+def known_part(value: Value) -> Value:
+    """`value` without marks, and with null for each unknown."""
+    value = unmarked(value)
     if isinstance(value, dict):
-        return any(map(holds_unknown, value.values()))
-    return holds_unknown(value.value) if kind is Typed else value is UNKNOWN
+        return {key: known_part(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(known_part, value))
+    if isinstance(value, Typed):
+        return Typed(value.type, known_part(value.value))
+    return None if isinstance(value, Unknown) else value
 
 
 class UnknownError(BaseException):

@@ -17,4 +17,6 @@ def _same_keepers(one: Keepers, other: Keepers) -> bool:
 class Drawn(pv.Resource[Random], abstract=True):
     """There is no `update`, so any real change draws a new value."""
 
-    keepers: Keepers | None = pv.optional("Values whose change draws a new result.", equal=_same_keepers)
+    keepers: Keepers | None = pv.optional(
+        "Values whose change draws a new result.", equal=_same_keepers, empty_is_null=True
+    )

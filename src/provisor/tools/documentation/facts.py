@@ -107,7 +107,7 @@ def _relation(rule: Rule, others: Sequence[Expression], place: Place) -> str:
 
 def _planning(field: Field, place: Place) -> Iterator[str]:
     if field.write_only:
-        resend = f" Change {place.refer(field.trigger)} to send a new value." if field.trigger else ""
+        resend = f" Change {place.refer(Expression(field.trigger))} to send a new value." if field.trigger else ""
         yield f"It is never stored in plan or state.{resend}"
     elif field.replace is True or (place.immutable and field.kind != "computed" and not field.inert):
         yield "Changing it replaces the resource."
@@ -118,7 +118,7 @@ def _planning(field: Field, place: Place) -> Iterator[str]:
     if field.volatile:
         yield "It may change with every update."
     if field.derived_from:
-        yield f"It may change when {' or '.join(map(place.refer, field.derived_from))} does."
+        yield f"It may change when {' or '.join(place.refer(Expression(path)) for path in field.derived_from)} does."
     if not field.read_back and not field.write_only:
         yield "It is not read back, so a change made elsewhere is not noticed."
     yield from filter(None, map(_summary, field.modifiers))

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from provisor.engine.definitions import Definition
-from provisor.engine.importing import id_format, is_optional_for_import
+from provisor.engine.components.definitions import Definition
+from provisor.engine.resources.importing import id_format, is_optional_for_import
 from provisor.schema.build import clean_doc
 from provisor.schema.tree import Field
 from provisor.tools.documentation.fields import bullets, type_name

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from provisor.engine.definitions import Definition
-from provisor.engine.functions import Function
+from provisor.engine.components.definitions import Definition
+from provisor.engine.components.functions import Function
 from provisor.schema.tree import Struct
 from provisor.tools.documentation.examples import import_examples, usage_examples
 from provisor.tools.documentation.facts import Place, deprecation

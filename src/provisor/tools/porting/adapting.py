@@ -5,14 +5,13 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from provisor.engine.definitions import TAKEN_NAMES, WITH_RESULT
-from provisor.schema.annotations import holds_dynamic
+from provisor.engine.components.definitions import TAKEN_NAMES, WITH_RESULT
 from provisor.schema.checks import is_name
 from provisor.tools.porting.changes import Change, Place, Reason
 from provisor.tools.porting.identities import adapt_identity
 from provisor.tools.porting.model import Component, Field, Function, Nested, Provider
 from provisor.tools.porting.names import Names, terraform_name
-from provisor.values.types import DYNAMIC, STRING, Type
+from provisor.values.types import DYNAMIC, STRING, Type, holds_dynamic
 
 
 class _Setting(NamedTuple):

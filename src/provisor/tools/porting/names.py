@@ -5,7 +5,7 @@ import re
 from collections.abc import Container, Iterable
 from itertools import count
 
-from provisor.engine.catalog import snake_case
+from provisor.engine.components.catalog import snake_case
 
 _UNAVAILABLE = {*keyword.kwlist, "bool", "dict", "list", "set", "str", "tuple", "staticmethod", "pv", "self", "l"}
 """Keywords, what a generated class or module itself uses, and the name that linters take for a 1."""

@@ -1,0 +1,84 @@
+"""Which of the elements that a handler reports is which of those that were expected.
+
+The first stage finds the elements that satisfy what was expected. The later ones follow an element that has
+drifted, as far as something still shows which one it is: its `id`, or what the user wrote in it.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from provisor.engine.compare.matching import Pairs
+from provisor.engine.compare.pairing import Likeness, Pairer, Stage, keyed_stage
+from provisor.engine.compare.satisfaction import SATISFIES
+from provisor.schema.traits import is_hidden
+from provisor.schema.tree import Collection, Field, Fields, Node, Struct
+from provisor.values.types import Value
+from provisor.values.unknown import Unknown
+
+
+def _is_reported(field: Field) -> bool:
+    return field.declared == "computed"
+
+
+def _may_be_reported(field: Field) -> bool:
+    return field.declared in ("computed", "optional_computed")
+
+
+def _ignoring(fields: Fields) -> Stage:
+    return Stage([Likeness(SATISFIES, fields)])
+
+
+class Recognizer(Pairer):
+    """For `read`, where anything may have happened to a collection."""
+
+    def make_stages(self, element: Node) -> Sequence[Stage]:
+        if not isinstance(element, Struct) or element.cls is None:
+            return [_ignoring(frozenset())]
+        if element.keys:
+            return [keyed_stage(element, SATISFIES)]
+        hidden = element.all_with(is_hidden)
+        # A handler that changes elements in place leaves their hidden values, which tell look-alikes apart.
+        strict = [Likeness(SATISFIES)] if hidden else []
+        return [Stage([*strict, Likeness(SATISFIES, hidden)]), *_after_drift(element, hidden)]
+
+    def partners(self, node: Collection, expected: list[Value], actual: list[Value]) -> Pairs:
+        return self.pairs(node, expected, actual)
+
+
+def _after_drift(struct: Struct, hidden: Fields) -> Iterator[Stage]:
+    lasting = [f for f in struct.fields if _is_reported(f) and f not in hidden and not f.unstable and not f.nested]
+    ids = frozenset(field for field in lasting if field.name == "id")
+    if ids:
+        others = frozenset(struct.fields) - ids
+        yield Stage([Likeness(SATISFIES, others, lambda expected, _: expected["id"] is not None)])
+    if all(field in hidden or _may_be_reported(field) for field in struct.fields):
+        return
+    reported, supplied = hidden | struct.all_with(_is_reported), hidden | struct.all_with(_may_be_reported)
+    # Look-alikes are told apart by a value that has lasted. One named like an id is the likeliest to.
+    for field in sorted(lasting, key=lambda field: not field.name.endswith("id")):
+        yield _ignoring(supplied - ids - {field})
+    for ignored in dict.fromkeys([reported, supplied]):
+        yield Stage([Likeness(SATISFIES, ignored, lambda expected, _: not ids or expected["id"] is None)])
+
+
+class AppliedRecognizer(Recognizer):
+    """For `create` and `update`, which were given the expected elements, and so report none but those."""
+
+    def partners(self, node: Collection, expected: list[Value], actual: list[Value]) -> Pairs:
+        pairs = self.pairs(node, expected, actual)
+        if len(pairs) == len(expected):
+            return pairs
+        taken = set(pairs.values())
+        left = [at for at in range(len(expected)) if at not in pairs]
+        free = [at for at in range(len(actual)) if at not in taken]
+        keyed = isinstance(node.element, Struct) and bool(node.element.keys)
+        if len(left) != len(free) or keyed:
+            return pairs
+        if node.ordered:
+            return pairs | {at: at for at in set(left).intersection(free)}
+        certain = len(left) == 1 or all(isinstance(expected[at], Unknown) for at in left)
+        return pairs | dict(zip(left, free, strict=True)) if certain else pairs
+
+
+def satisfies(field: Field, actual: Value, expected: Value, ignored: Fields = frozenset()) -> bool:
+    """Satisfies, for a whole value of any shape."""
+    return Recognizer().field_fits(field, expected, actual, Likeness(SATISFIES, ignored))

@@ -1,0 +1,99 @@
+"""Whether the edits that call for a replacement get one. These do not:
+
+1. A value that a hook supplies where state has none. The field is newer than the object.
+2. A difference that an API does not show, such as null against empty, from a stored value that is not known to
+   be the user's. It goes to `update`, if there is one.
+3. A hidden value that is written as it was before its element drifted.
+4. A value that the import in this plan could not read. It is *adopted*: taken as already stored, so that no
+   handler sees it change.
+"""
+
+from typing import NamedTuple
+
+from provisor.engine.compare.recognition import satisfies
+from provisor.engine.compare.satisfaction import is_all_hidden
+from provisor.engine.planning.alignment import Aligned
+from provisor.engine.planning.origins import ADOPTING
+from provisor.engine.planning.replacement import Edit, causes, edits
+from provisor.schema.defaults import is_written
+from provisor.schema.traits import has_replace
+from provisor.schema.tree import Field, Struct
+from provisor.values.types import Value
+from provisor.values.unknown import holds_unknown, known_part
+
+
+class Verdict(NamedTuple):
+    forcing: list[Field]
+    """The outermost fields that replace the object."""
+    adopted: list[Edit]
+    tolerated: list[Edit]
+    """The edits of rule 2."""
+    unread: list[Edit]
+    """Edits that replace, of values that an earlier import could not read."""
+
+
+def judge(root: Aligned, updatable: bool) -> Verdict:
+    """Writes what it adopts into `root.prior`, which must then be a copy."""
+    verdict, origins = Verdict([], [], [], []), root.request.origins
+    for field in root.struct.having(has_replace) if updatable else root.struct.fields:
+        for edit in causes(root, field) if updatable else edits(root, field):
+            if _is_newly_supplied(edit) or _was_lost(edit):
+                continue
+            unread = bool(origins.imported) and _is_unread(edit.node, edit.field)
+            if unread and origins.imported == ADOPTING:
+                _adopt(edit.node, edit.field, known_part(edit.new))
+                verdict.adopted.append(edit)
+            elif _is_tolerated(edit):
+                verdict.tolerated.append(edit)
+            else:
+                verdict.forcing.append(field)
+                if unread:
+                    verdict.unread.append(edit)
+                break
+    return verdict
+
+
+def _is_newly_supplied(edit: Edit) -> bool:
+    return edit.field.computed and edit.old is None and not is_written(edit.field, edit.node.config)
+
+
+def _was_lost(edit: Edit) -> bool:
+    lost = edit.node.request.origins.lost
+    if not lost or edit.old not in (None, edit.field.default):
+        return False
+    from provisor.engine.planning import fingerprints
+
+    return fingerprints.of_value(edit.field, edit.new) in lost
+
+
+def _is_users(node: Aligned, field: Field) -> bool:
+    if node.parent is None or node.among is None:
+        return field.name in node.request.origins.written
+    return not field.computed and _is_users(node.parent, node.among.field)
+
+
+def _is_tolerated(edit: Edit) -> bool:
+    if _is_users(edit.node, edit.field) or holds_unknown(edit.new):
+        return False
+    # Only an import stores an empty object that nobody wrote.
+    if isinstance(edit.field.node, Struct) and not edit.node.request.origins.imported:
+        return False
+    return satisfies(edit.field, edit.old, edit.new)
+
+
+def _is_unread(node: Aligned, field: Field) -> bool:
+    if node.prior is not None and not node.stand_in:
+        never_null = not field.nullable and field.null_reads_as is None
+        if not field.read_back or (node.prior[field.name] is None and (never_null or is_all_hidden(field))):
+            return True
+    if node.parent is None or node.among is None:
+        return field.name in node.request.origins.unread
+    return _is_unread(node.parent, node.among.field)
+
+
+def _adopt(node: Aligned, field: Field, value: Value) -> None:
+    assert node.prior is not None
+    node.prior[field.name] = value
+    parent, among = node.parent, node.among
+    if node.stand_in and parent is not None and parent.prior is not None and among is not None and among.alone:
+        _adopt(parent, among.field, node.prior)

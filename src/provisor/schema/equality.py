@@ -1,0 +1,64 @@
+"""Same, for the Python values that authors compare: with `==`, in a `pv.Set` and by `pv.unique`."""
+
+from collections import Counter
+from collections.abc import Hashable, Mapping, Set
+from functools import cache
+
+from provisor.schema.build import SchemaError, build_struct
+from provisor.schema.objects import dump, is_object
+from provisor.schema.sameness import Same
+from provisor.schema.tree import NO_FIELDS, Field, Fields, Node, Scalar, Struct
+from provisor.values.types import Value
+from provisor.values.unknown import UNSET, UnknownError, holds_unknown
+
+
+class _AsHandlersSeeIt(Same):
+    """Digits that the Python type drops are not there to compare, and what is unset reads as None."""
+
+    def scalar_key(self, node: Scalar, value: Value) -> Hashable:
+        return node.rounded_key(value)
+
+    def field_key(self, field: Field, value: Value, ignored: Fields = NO_FIELDS) -> Hashable:
+        return super().field_key(field, None if value is UNSET else value, ignored)
+
+
+_SAME = _AsHandlersSeeIt()
+
+
+@cache
+def _struct_of(cls: type) -> Struct:
+    try:
+        return build_struct(cls)
+    except SchemaError:  # Some classes are valid only inside a computed field.
+        return build_struct(cls, "computed")
+
+
+def python_key(value: object, node: Node | None = None) -> Hashable:
+    """Equal for values that are the Same. `node` is the value's type, where the caller knows it."""
+    if is_object(value):
+        node = _struct_of(type(value))  # type: ignore[arg-type]
+    if node is None:
+        return _plain_key(value)
+    try:
+        return getattr(node, "cls", None), _SAME.key(node, dump(node, value))
+    except ValueError:  # A value of the wrong type gets its error when the handler returns.
+        return id(value)
+
+
+def known_key(value: object, node: Node | None = None) -> Hashable:
+    """Like `python_key`, but raises UnknownError while a part of an object is unknown."""
+    if node is not None and holds_unknown(dump(node, value)):
+        raise UnknownError
+    return python_key(value, node)
+
+
+def _plain_key(value: object) -> Hashable:
+    if isinstance(value, Mapping):
+        return frozenset([(name, python_key(item)) for name, item in value.items()])
+    if isinstance(value, Set) or hasattr(value, "_pv_set"):
+        return frozenset(Counter(map(python_key, value)).items())  # type: ignore[call-overload]
+    if isinstance(value, list | tuple):
+        return tuple(map(python_key, value))
+    if isinstance(value, bool):
+        return bool, value  # Python has True == 1.
+    return value if isinstance(value, Hashable) else repr(value)
