@@ -152,7 +152,7 @@ def test_an_unknown_that_turns_out_to_be_a_reordering_calls_no_handler(serve, cl
 
 def test_without_update_harmless_differences_are_saved_in_place(serve, cloud):
     class Thing(cloud.Fixed, timeouts=True):
-        tags: list[str] | None = pv.optional()
+        tags: list[str] | None = pv.optional(empty_is_null=True)
 
     terraform = serve(Thing)
     terraform.apply(thing())

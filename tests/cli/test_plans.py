@@ -1,7 +1,7 @@
 """Defaults, keys, computed values, modifiers and validation, as the real CLIs judge them."""
 
 import pytest
-from support.cloud import LATE, THING, thing
+from support.cloud import IMPORT, LATE, THING, thing
 
 import provisor as pv
 
@@ -156,9 +156,7 @@ def test_an_unreadable_replace_field_is_adopted_after_import(serve, cloud):
 
     cloud.objects["7"] = {"name": "a", "seed": "****"}
     terraform = serve(Thing)
-    terraform.write(thing('seed = "one"'))
-    terraform.import_(THING, "7")
-    adopted = terraform.apply()
+    adopted = terraform.apply(thing('seed = "one"') + IMPORT)
     assert adopted.actions == {THING: "update"} and cloud.calls == []
     assert "seed is taken on trust" in adopted.warnings[0]
     assert terraform.apply(thing('seed = "two"')).actions == {THING: "replace"}

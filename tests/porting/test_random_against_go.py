@@ -74,7 +74,7 @@ def test_edits_plan_alike(twins):
         edits += [
             edit(type, "", "keepers = {}", strict),
             edit(type, "", "keepers = { a = null }", strict),
-            edit(type, 'keepers = { a = "1", b = null }', 'keepers = { a = "1" }', QUIETER),
+            edit(type, 'keepers = { a = "1", b = null }', 'keepers = { a = "1" }', ("replace", None)),
         ]
     edits += [edit("random_string", "", f"{name} = false") for name in ("upper", "lower", "special", "numeric")]
     for type in ("random_string", "random_password"):

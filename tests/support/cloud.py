@@ -7,6 +7,7 @@ import provisor as pv
 from support.driver import Demo
 
 THING = "demo_thing.it"
+IMPORT = 'import {\nto = demo_thing.it\nid = "7"\n}\n'
 LATE = 'resource "terraform_data" "late" { input = "%s" }\n'
 """`terraform_data.late.output` is unknown until this is applied."""
 

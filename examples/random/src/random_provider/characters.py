@@ -23,7 +23,9 @@ class Recipe(pv.Object):
     min_lower: int = pv.optional("The least number of lower-case letters.", default=0, validators=_COUNT)
     min_numeric: int = pv.optional("The least number of digits.", default=0, validators=_COUNT)
     min_special: int = pv.optional("The least number of special characters.", default=0, validators=_COUNT)
-    override_special: str | None = pv.optional("The special characters to use instead of the usual ones.")
+    override_special: str | None = pv.optional(
+        "The special characters to use instead of the usual ones.", empty_is_null=True
+    )
 
     def validate(self, ctx: pv.Context) -> None:
         if not (self.upper or self.lower or self.special or self.uses_digits()):

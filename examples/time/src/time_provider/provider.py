@@ -6,4 +6,6 @@ class Time(pv.Provider):
 
 
 class Triggered(pv.Resource[Time], abstract=True):
-    triggers: dict[str, str | None] | None = pv.optional("Values whose change replaces the resource.", replace=True)
+    triggers: dict[str, str | None] | None = pv.optional(
+        "Values whose change replaces the resource.", replace=True, empty_is_null=True
+    )

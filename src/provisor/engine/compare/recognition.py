@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from provisor.engine.compare.matching import Pairs
 from provisor.engine.compare.pairing import Likeness, Pairer, Stage, keyed_stage
 from provisor.engine.compare.satisfaction import SATISFIES
-from provisor.schema.traits import is_hidden
+from provisor.schema.traits import is_hidden, is_unstable
 from provisor.schema.tree import Collection, Field, Fields, Node, Struct
 from provisor.values.types import Value
 from provisor.values.unknown import Unknown
@@ -45,18 +45,23 @@ class Recognizer(Pairer):
 
 
 def _after_drift(struct: Struct, hidden: Fields) -> Iterator[Stage]:
+    def leaves_something(ignored: Fields) -> bool:
+        return not ignored.issuperset(struct.fields)
+
     lasting = [f for f in struct.fields if _is_reported(f) and f not in hidden and not f.unstable and not f.nested]
     ids = frozenset(field for field in lasting if field.name == "id")
     if ids:
         others = frozenset(struct.fields) - ids
         yield Stage([Likeness(SATISFIES, others, lambda expected, _: expected["id"] is not None)])
-    if all(field in hidden or _may_be_reported(field) for field in struct.fields):
-        return
+    unstable = hidden | struct.all_with(is_unstable)
+    if unstable != hidden and leaves_something(unstable):
+        yield _ignoring(unstable)
     reported, supplied = hidden | struct.all_with(_is_reported), hidden | struct.all_with(_may_be_reported)
-    # Look-alikes are told apart by a value that has lasted. One named like an id is the likeliest to.
-    for field in sorted(lasting, key=lambda field: not field.name.endswith("id")):
-        yield _ignoring(supplied - ids - {field})
-    for ignored in dict.fromkeys([reported, supplied]):
+    if leaves_something(supplied):
+        # Look-alikes are told apart by a value that has lasted. One named like an id is the likeliest to.
+        for field in sorted(lasting, key=lambda field: not field.name.endswith("id")):
+            yield _ignoring(supplied - ids - {field})
+    for ignored in filter(leaves_something, dict.fromkeys([reported, supplied])):
         yield Stage([Likeness(SATISFIES, ignored, lambda expected, _: not ids or expected["id"] is None)])
 
 

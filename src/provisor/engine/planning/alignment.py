@@ -165,7 +165,6 @@ class Siblings:
         partner = self._prior[self._found[at]] if at in self._found else None
         config = asked if item is UNKNOWN else object_at(self._config, at)
         node = self._node(at, asked, config, partner)
-        node.beside = object_at(self._beside, at)
         node.undecided = self.owner.undecided or bool(possible)
         if possible:
             if id(possible) not in self._lists:  # Many elements may have the same ones.
@@ -174,7 +173,7 @@ class Siblings:
         if item is UNKNOWN:
             self.unknown.append(node)
             return
-        self.objects[at] = node
+        self.objects[at], node.beside = node, object_at(self._beside, at)
         if self._container is None:
             self._link(node.value)
         else:

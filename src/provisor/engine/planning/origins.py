@@ -36,8 +36,8 @@ class Origins(NamedTuple):
     strangers: frozenset[str] = _NONE
     """Fingerprints of the elements that `read` found and nobody had applied. Without it, look-alikes are equal."""
 
-    lost: frozenset[str] = _NONE
-    """Fingerprints of hidden values that went with an element that drifted. Without it, writing one replaces."""
+    unsure: frozenset[str] = _NONE
+    """Fingerprints of hidden values that went, or came as defaults, with drift. Without it, they count as edits."""
 
     def save(self, private: Private) -> None:
         parts = zip(self._fields, self, strict=True)

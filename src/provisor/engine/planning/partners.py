@@ -15,6 +15,7 @@ from typing import NamedTuple
 from provisor.engine.compare.matching import Candidates, Pairs
 from provisor.engine.compare.pairing import Elements, Likeness, Pairer, Stage, keyed_stage, without
 from provisor.engine.compare.satisfaction import SATISFIES
+from provisor.engine.planning import fingerprints
 from provisor.engine.planning.origins import Origins
 from provisor.schema.sameness import SAME, Same
 from provisor.schema.traits import is_hidden, is_read_only, is_write_only
@@ -49,7 +50,8 @@ class PlanPairer(Pairer):
         self._pinned = {pin.partition(":")[0] for pin in origins.pins}
 
     def make_stages(self, element: Node) -> Sequence[Stage]:
-        assert isinstance(element, Struct)
+        if not isinstance(element, Struct):
+            return [Stage([Likeness(relation) for relation in self.relations])]
         if element.keys:
             return [keyed_stage(element, *self.relations)]
         return [self.content_stage(element, self.unread)]
@@ -66,8 +68,6 @@ class PlanPairer(Pairer):
 
     def _on_record(self, struct: Struct, asked: Value, stored: Value) -> bool:
         """Whether, for all that the record says, `stored` was last applied as `asked` is written now."""
-        from provisor.engine.planning import fingerprints
-
         if self.origins.strangers and fingerprints.of_element(struct, stored) in self.origins.strangers:
             return False
         content = fingerprints.of_content(struct, stored)

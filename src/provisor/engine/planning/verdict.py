@@ -3,7 +3,7 @@
 1. A value that a hook supplies where state has none. The field is newer than the object.
 2. A difference that an API does not show, such as null against empty, from a stored value that is not known to
    be the user's. It goes to `update`, if there is one.
-3. A hidden value that is written as it was before its element drifted.
+3. A hidden value that only differs because drift has taken its element away, or added one.
 4. A value that the import in this plan could not read. It is *adopted*: taken as already stored, so that no
    handler sees it change.
 """
@@ -12,10 +12,12 @@ from typing import NamedTuple
 
 from provisor.engine.compare.recognition import satisfies
 from provisor.engine.compare.satisfaction import is_all_hidden
+from provisor.engine.planning import fingerprints
 from provisor.engine.planning.alignment import Aligned
 from provisor.engine.planning.origins import ADOPTING
 from provisor.engine.planning.replacement import Edit, causes, edits
 from provisor.schema.defaults import is_written
+from provisor.schema.sameness import same
 from provisor.schema.traits import has_replace
 from provisor.schema.tree import Field, Struct
 from provisor.values.types import Value
@@ -37,7 +39,7 @@ def judge(root: Aligned, updatable: bool) -> Verdict:
     verdict, origins = Verdict([], [], [], []), root.request.origins
     for field in root.struct.having(has_replace) if updatable else root.struct.fields:
         for edit in causes(root, field) if updatable else edits(root, field):
-            if _is_newly_supplied(edit) or _was_lost(edit):
+            if _is_newly_supplied(edit) or _undoes_drift(edit):
                 continue
             unread = bool(origins.imported) and _is_unread(edit.node, edit.field)
             if unread and origins.imported == ADOPTING:
@@ -57,13 +59,15 @@ def _is_newly_supplied(edit: Edit) -> bool:
     return edit.field.computed and edit.old is None and not is_written(edit.field, edit.node.config)
 
 
-def _was_lost(edit: Edit) -> bool:
-    lost = edit.node.request.origins.lost
-    if not lost or edit.old not in (None, edit.field.default):
+def _undoes_drift(edit: Edit) -> bool:
+    unsure = edit.node.request.origins.unsure
+    if (
+        not unsure
+        or edit.field.read_back
+        or (edit.old is not None and not same(edit.field, edit.old, edit.field.default))
+    ):
         return False
-    from provisor.engine.planning import fingerprints
-
-    return fingerprints.of_value(edit.field, edit.new) in lost
+    return fingerprints.of_value(edit.field, edit.old if edit.new is None else edit.new) in unsure
 
 
 def _is_users(node: Aligned, field: Field) -> bool:

@@ -1,6 +1,6 @@
 """Brings the record of origins up to date. It notes only what some later plan could need."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 
 from provisor.engine.compare.pairing import Likeness, open_fields
@@ -43,14 +43,13 @@ def after_read(
     drifted = {found.path[0] for found in walk.differences if not is_read_only(found.field)}
     reported = {name for name in filled if struct.by_name[name].read_back}
     confirmed = {path for path in origins.unconfirmed if _is_reported(struct, path, reported)}
-    lost = origins.lost | _hidden_values(struct, prior) if drifted else origins.lost
     return origins._replace(
         written=origins.written - drifted,
         imported=ADOPTING if origins.imported == STARTED else origins.imported and PAST,
         unread=origins.unread - reported,
         unconfirmed=origins.unconfirmed - confirmed,
         strangers=_strangers(origins, struct, state, walk),
-        lost=lost and lost - _hidden_values(struct, state),
+        unsure=origins.unsure | (_hidden_values_moved(struct, prior, state) if drifted else frozenset()),
     )
 
 
@@ -157,6 +156,9 @@ def _replaces_unseen(field: Field) -> bool:
     return bool(field.replace) and not field.read_back
 
 
-def _hidden_values(struct: Struct, state: State) -> frozenset[str]:
-    found = find_fields(struct, state, _replaces_unseen)
-    return frozenset(fingerprints.of_value(field, value) for field, value in found if value is not None)
+def _hidden_values_moved(struct: Struct, prior: State, state: State) -> frozenset[str]:
+    before, after = (
+        Counter(fingerprints.of_value(*both) for both in find_fields(struct, side, _replaces_unseen))
+        for side in (prior, state)
+    )
+    return frozenset((before - after) + (after - before))

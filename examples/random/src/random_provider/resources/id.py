@@ -11,7 +11,7 @@ class Id(Drawn):
     """Random bytes that make a name unique. Import it as `ID` or `PREFIX,ID`."""
 
     byte_length: int = pv.required("How many bytes.", validators=[pv.at_least(0)])
-    prefix: str | None = pv.optional("Goes, as it is, before each encoding but `id`.")
+    prefix: str | None = pv.optional("Goes, as it is, before each encoding but `id`.", empty_is_null=True)
     id: str = pv.computed("The bytes in URL-safe base64, without padding.")
     b64_url: str = pv.computed("The prefix and `id`.")
     b64_std: str = pv.computed("The prefix and the bytes in standard base64.")

@@ -12,7 +12,7 @@ class Integer(Drawn):
 
     min: int = pv.required("The lowest result.", validators=_INT64)
     max: int = pv.required("The highest result.", validators=_INT64)
-    seed: str | None = pv.optional("The same seed gives the same result.")
+    seed: str | None = pv.optional("The same seed gives the same result.", empty_is_null=True)
     result: int = pv.computed("The number.")
     id: str = pv.computed("The number as a string.")
 

@@ -10,7 +10,7 @@ class Pet(Drawn):
     """A name that is easy to remember, such as `brave-otter`."""
 
     length: int = pv.optional("How many words.", default=2)
-    prefix: str | None = pv.optional("A word to put first.")
+    prefix: str | None = pv.optional("A word to put first.", empty_is_null=True)
     separator: str = pv.optional("What goes between the words.", default="-")
     id: str = pv.computed("The name.")
 

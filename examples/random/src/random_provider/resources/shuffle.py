@@ -12,7 +12,7 @@ class Shuffle(Drawn):
     result_count: int | None = pv.optional(
         "How many to give, if not all. None repeats until all are used.", validators=[pv.at_least(0)]
     )
-    seed: str | None = pv.optional("The same seed gives the same order.")
+    seed: str | None = pv.optional("The same seed gives the same order.", empty_is_null=True)
     result: list[str | None] = pv.computed("The strings, shuffled.")
     id: str = pv.computed("Always `-`.")
 

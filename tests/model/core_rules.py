@@ -1,4 +1,4 @@
-"""Core's checks of a plan and of a result, written for the model in scenarios.py."""
+"""Core's checks of a plan and of a result."""
 
 import itertools
 
@@ -35,6 +35,8 @@ def valid(parts, config, planned, prior):
 
 
 def _valid(part, config, planned, prior):
+    if part.mode == "write_only":
+        return planned is None
     if same(part, config, planned) or part.mode == "computed":
         return True
     if config is None:
@@ -45,8 +47,12 @@ def _valid(part, config, planned, prior):
         return False
     if part.shape == "one":
         return valid(part.parts, config, planned, prior)
-    if len(config) != len(planned) or part.shape == "set":
-        return len(config) == len(planned)
+    if part.shape == "set":
+        return part.mode == "block" or len(config) == len(planned)
+    if len(config) != len(planned):
+        return False
     priors = prior if isinstance(prior, dict) else dict(enumerate(prior or ()))
-    places = config if part.shape == "map" else range(len(config))
-    return all(valid(part.parts, config[at], planned[at], priors.get(at)) for at in places)
+    return all(
+        planned[at] is UNKNOWN if config[at] is UNKNOWN else valid(part.parts, config[at], planned[at], priors.get(at))
+        for at in (config if part.shape == "map" else range(len(config)))
+    )
