@@ -120,7 +120,13 @@ class Judge:
         """Drift can cost an element its hidden values, and a field around it then has changed."""
         if not self.schema.updatable:
             return part.anywhere(lambda inner: inner.hidden and inner is not part)
-        return part.anywhere(lambda p: p.replace and any(inner.anywhere(lambda q: q.hidden) for inner in p.parts))
+        return part.anywhere(
+            lambda p: p.replace and any(inner.anywhere(lambda q: q.hidden) for inner in p.parts)
+        ) or part.anywhere(
+            lambda p: (
+                p.hidden and p.parts and p.anywhere(lambda q: q.replace and (q.parts or q.mode == "optional_computed"))
+            )
+        )
 
     def _check_ownership(self):
         ids = Counter(stored["id"] for _, stored in self.api.objects() if "id" in stored)

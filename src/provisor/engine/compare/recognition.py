@@ -9,14 +9,18 @@ from collections.abc import Iterator, Sequence
 from provisor.engine.compare.matching import Pairs
 from provisor.engine.compare.pairing import Likeness, Pairer, Stage, keyed_stage
 from provisor.engine.compare.satisfaction import SATISFIES
-from provisor.schema.traits import is_hidden, is_unstable
-from provisor.schema.tree import Collection, Field, Fields, Node, Struct
+from provisor.schema.traits import is_hidden
+from provisor.schema.tree import NO_FIELDS, Collection, Field, Fields, Node, Struct
 from provisor.values.types import Value
 from provisor.values.unknown import Unknown
 
 
 def _is_reported(field: Field) -> bool:
     return field.declared == "computed"
+
+
+def _is_passing(field: Field) -> bool:
+    return _is_reported(field) and field.unstable
 
 
 def _may_be_reported(field: Field) -> bool:
@@ -32,13 +36,14 @@ class Recognizer(Pairer):
 
     def make_stages(self, element: Node) -> Sequence[Stage]:
         if not isinstance(element, Struct) or element.cls is None:
-            return [_ignoring(frozenset())]
+            return [_ignoring(NO_FIELDS)]
         if element.keys:
             return [keyed_stage(element, SATISFIES)]
+        # Hidden and unstable values tell look-alikes apart where they are unchanged, and mean nothing where not.
         hidden = element.all_with(is_hidden)
-        # A handler that changes elements in place leaves their hidden values, which tell look-alikes apart.
-        strict = [Likeness(SATISFIES)] if hidden else []
-        return [Stage([*strict, Likeness(SATISFIES, hidden)]), *_after_drift(element, hidden)]
+        passing = hidden | element.all_with(_is_passing)
+        likenesses = [Likeness(SATISFIES, ignored) for ignored in dict.fromkeys([NO_FIELDS, hidden, passing])]
+        return [Stage(likenesses), *_after_drift(element, hidden)]
 
     def partners(self, node: Collection, expected: list[Value], actual: list[Value]) -> Pairs:
         return self.pairs(node, expected, actual)
@@ -53,9 +58,6 @@ def _after_drift(struct: Struct, hidden: Fields) -> Iterator[Stage]:
     if ids:
         others = frozenset(struct.fields) - ids
         yield Stage([Likeness(SATISFIES, others, lambda expected, _: expected["id"] is not None)])
-    unstable = hidden | struct.all_with(is_unstable)
-    if unstable != hidden and leaves_something(unstable):
-        yield _ignoring(unstable)
     reported, supplied = hidden | struct.all_with(_is_reported), hidden | struct.all_with(_may_be_reported)
     if leaves_something(supplied):
         # Look-alikes are told apart by a value that has lasted. One named like an id is the likeliest to.
@@ -84,6 +86,6 @@ class AppliedRecognizer(Recognizer):
         return pairs | dict(zip(left, free, strict=True)) if certain else pairs
 
 
-def satisfies(field: Field, actual: Value, expected: Value, ignored: Fields = frozenset()) -> bool:
+def satisfies(field: Field, actual: Value, expected: Value, ignored: Fields = NO_FIELDS) -> bool:
     """Satisfies, for a whole value of any shape."""
     return Recognizer().field_fits(field, expected, actual, Likeness(SATISFIES, ignored))

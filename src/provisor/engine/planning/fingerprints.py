@@ -4,7 +4,7 @@ from decimal import Decimal
 
 from provisor.engine.compare.pairing import open_fields
 from provisor.schema.traits import is_read_only, is_unstable
-from provisor.schema.tree import Field, Struct, Trait, map_fields
+from provisor.schema.tree import Field, Struct, Trait, map_fields, map_objects
 from provisor.values.types import State, Value, bare
 
 _BYTES = 6
@@ -31,7 +31,8 @@ def _apart_from(struct: Struct, element: State, trait: Trait) -> str:
 
 
 def of_value(field: Field, value: Value) -> str:
-    return _fingerprint([field.name, value])
+    content = map_objects(field, value, lambda struct, _, item: of_content(struct, item))
+    return _fingerprint([field.label, content])
 
 
 def of_element(struct: Struct, stored: State) -> str:

@@ -61,11 +61,7 @@ def _is_newly_supplied(edit: Edit) -> bool:
 
 def _undoes_drift(edit: Edit) -> bool:
     unsure = edit.node.request.origins.unsure
-    if (
-        not unsure
-        or edit.field.read_back
-        or (edit.old is not None and not same(edit.field, edit.old, edit.field.default))
-    ):
+    if not unsure or (edit.old is not None and not same(edit.field, edit.old, edit.field.default)):
         return False
     return fingerprints.of_value(edit.field, edit.old if edit.new is None else edit.new) in unsure
 

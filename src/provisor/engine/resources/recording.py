@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
+from itertools import starmap
 
 from provisor.engine.compare.pairing import Likeness, open_fields
 from provisor.engine.compare.settling import Settling
@@ -13,7 +14,7 @@ from provisor.engine.planning.partners import may_be_open
 from provisor.engine.running.calls import Call
 from provisor.schema.defaults import is_written
 from provisor.schema.sameness import SAME, same
-from provisor.schema.traits import has_modifiers, has_replace, is_computed, is_read_only
+from provisor.schema.traits import has_modifiers, has_replace, is_computed, is_hidden, is_read_only
 from provisor.schema.tree import Collection, Field, Node, Scalar, Struct, Tuple, find_fields, objects_in
 from provisor.values.types import State, Value
 
@@ -152,13 +153,16 @@ def _strangers(origins: Origins, struct: Struct, state: State, walk: Settling) -
     return frozenset(found)
 
 
-def _replaces_unseen(field: Field) -> bool:
-    return bool(field.replace) and not field.read_back
+def _hidden_values(struct: Struct, state: State) -> Iterator[tuple[Field, Value]]:
+    """Those whose change replaces."""
+    for field, value in find_fields(struct, state, is_hidden):
+        if field.replace:
+            yield field, value
+        if field.nested is not None:
+            for item in objects_in(field, value):
+                yield from find_fields(field.nested, item, has_replace)
 
 
 def _hidden_values_moved(struct: Struct, prior: State, state: State) -> frozenset[str]:
-    before, after = (
-        Counter(fingerprints.of_value(*both) for both in find_fields(struct, side, _replaces_unseen))
-        for side in (prior, state)
-    )
+    before, after = (Counter(starmap(fingerprints.of_value, _hidden_values(struct, side))) for side in (prior, state))
     return frozenset((before - after) + (after - before))
