@@ -3,21 +3,9 @@
 import os
 
 import pytest
-from hypothesis import HealthCheck, given, seed, settings
-from model.core import run
-from model.histories import histories
+from model.check import check
 
 BATCHES = 4
-
-
-def check(examples, chosen_seed):
-    @seed(chosen_seed)
-    @settings(max_examples=examples, deadline=None, database=None, suppress_health_check=list(HealthCheck))
-    @given(histories)
-    def plans_hold(history):
-        run(history)
-
-    plans_hold()
 
 
 @pytest.mark.parametrize("batch", range(BATCHES))

@@ -11,5 +11,7 @@ hooks       the modifiers and `modify_plan`
 api         the remote system, and the handlers that talk to it
 histories   what happens to one resource, step by step
 oracles     what must hold after each step
+replacements  when a change must replace the object, and when it may
+check       runs it all under Hypothesis
 core        Terraform's part, and core_rules its checks
 """

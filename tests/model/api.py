@@ -5,15 +5,18 @@ hidden, and shows a secret only in the answer that makes its element.
 """
 
 import itertools
+import re
 from random import Random
 from zlib import crc32
 
 import provisor as pv
 from model import hooks
 from model.meanings import LOOSE, contain, each, elements, empty_form, supplied_by_hook, value_gist, with_default
+from model.schemas import named
 from model.spellings import ANNOTATIONS, as_python, from_python
 
 MASK = "********"
+_PATH = re.compile(r"(?:\.\./)*(\w+)(?:(\[0\])|\[\*\])?(?:\.(\w+))?")
 
 
 def _options(part, parts):
@@ -22,7 +25,10 @@ def _options(part, parts):
         "key": (part.key, True),
         "read_back": (part.hidden, False),
         "unordered": (part.shape == "unordered", True),
-        "replace": (part.replace, part.replace == "always" or (lambda old, new: None not in (old, new) and new < old)),
+        "replace": (
+            part.replace and part.hook != "replacer",
+            part.replace == "always" or (lambda old, new: None not in (old, new) and new < old),
+        ),
         "ignore_case": (part.scalar == "caseless", True),
         "equal": (part.scalar == "padded", lambda one, other: one.strip() == other.strip()),
         "volatile": (part.role == "etag", True),
@@ -157,12 +163,15 @@ class Api:
             return lineage[-1]["id"]
         if part.role == "etag":
             return len(self.calls) + 1
-        ups, name = part.source.count("../"), part.source.rpartition("/")[2]
-        value = lineage[-1 - ups][name]
         if part.role == "label":
-            return supplied_by_hook(value)
-        source = next(other for other in schemas[-1 - ups] if other.name == name)
-        return crc32(repr(value_gist(source, value, LOOSE)).encode()) + 1
+            return supplied_by_hook(lineage[-1][part.source])
+        ups, (name, step, inner) = part.source.count("../"), _PATH.fullmatch(part.source).groups()
+        source, value = named(schemas[-1 - ups], name), lineage[-1 - ups][name]
+        if inner is None:
+            return crc32(repr(value_gist(source, value, LOOSE)).encode()) + 1
+        items = elements(source, value)[: 1 if step else None]
+        found = [value_gist(named(source.parts, inner), item[inner], LOOSE) for item in items]
+        return crc32(repr(sorted(repr(one) for one in found if one is not None)).encode()) + 1
 
     def _reported(self, parts, lineage, schemas, shown):
         values = {}

@@ -1,5 +1,7 @@
 """Plays Terraform's part for one resource, over the protocol's own messages."""
 
+from base64 import b64encode
+
 import provisor as pv
 from model.core_rules import fits, same, valid
 from model.meanings import each
@@ -7,6 +9,9 @@ from model.oracles import Judge
 from model.spellings import first_view
 from provisor.protocol.rpcs import messages_of, method_path
 from provisor.values.codec import to_json, to_msgpack
+
+
+_HALF_UPDATED_BY_0_1 = b'{"provisor": "%s"}' % b64encode(b'{"version": 1, "stale": true}')
 
 
 class Demo(pv.Provider):
@@ -81,7 +86,7 @@ class Core:
         if step.event == "import":
             self.keep(self.call("ImportResourceState", id=self.state["id"]).imported_resources[0])
         elif step.event == "upgrade":
-            self.private = b""
+            self.private = self.judge.rng.choice([b"", b'{"schema_version":"0"}', _HALF_UPDATED_BY_0_1])
             self.load(_without(self.parts, self.state, self.judge.rng.choice(["etag", "digest", "nothing"])))
 
     def apply(self, config, early, refresh):
@@ -138,8 +143,14 @@ class Core:
             assert not replace and same(self.whole, planned, self.state), "the next plan is not empty"
         self.state, self.private = state, private
 
+    def destroy(self):
+        answer = self.call("PlanResourceChange", prior_state=self.state, private=self.private)
+        self.keep(self.call("ApplyResourceChange", prior_state=self.state, private=answer.private))
+        assert self.state is None and self.judge.api.object is None, "the object was not destroyed"
+
 
 def run(history):
     core = Core(history)
     for step in history.steps:
         core.step(step)
+    core.destroy()

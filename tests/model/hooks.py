@@ -26,7 +26,19 @@ def modifiers(part, parts):
             repr(plan.value)
         repr(plan.prior)
 
-    return {"modifier": [supply], "observer": [observe]}.get(part.hook, [])
+    def replace(plan):
+        if plan.creating or (plan.known and plan.value == plan.prior):
+            return
+        if part.replace == "always" or not plan.known or plan.value < plan.prior:
+            plan.replace()
+
+    hooks = {
+        "modifier": supply,
+        "observer": observe,
+        "early observer": pv.before_children(observe),
+        "replacer": replace,
+    }
+    return [hooks[part.hook]] if part.hook in hooks else []
 
 
 def _supply_in_place(parts, planned, config):
@@ -55,6 +67,7 @@ def modify_plan(schema):
 
     def hook(self, ctx, old):
         if ctx.destroying:
+            assert self == old
             return
         for part in parts if schema.rebuilds else ():
             with suppress(pv.UnknownError):

@@ -61,10 +61,12 @@ def random_value(rng, part):
 
 
 def distinct(part, value):
-    """Without the duplicates that validation rejects, nor elements in no order that differ only in what is hidden."""
-    shuffled = part.unordered and any(inner.anywhere(lambda p: p.hidden and p.stored) for inner in part.parts)
-    if not isinstance(value, list) or not (part.keys or part.shape == "set" or shuffled):
+    """Without the duplicates that validation rejects, nor elements in no order that the API cannot tell apart."""
+    if not isinstance(value, list) or not (part.keys or part.unordered):
         return value
+    if part.shape == "unordered" and not part.keys:
+        first = {gist(part.parts, effective(part.parts, item), VISIBLE): item for item in value if part.parts}
+        return [first[gist(part.parts, effective(part.parts, item), VISIBLE)] if part.parts else item for item in value]
     if not part.parts:
         return list(dict.fromkeys(value))
     telling = part.keys or part.parts

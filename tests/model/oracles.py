@@ -1,5 +1,6 @@
 """What must hold for one resource after each step of its history, whoever plays core."""
 
+import re
 from collections import Counter
 from random import Random
 
@@ -7,7 +8,7 @@ from model import histories
 from model.api import Api
 from model.meanings import EXACT, LOOSE, VISIBLE, View, assignments, effective, elements, gist, matches
 from model.replacements import Bound, replaces
-from model.schemas import altered
+from model.schemas import altered, named
 from model.spellings import is_late, spelt, with_unknowns
 from provisor import UNKNOWN
 
@@ -160,7 +161,7 @@ class Judge:
             assert planned["id"] is not UNKNOWN
             _check_unknowns(self.parts, planned)
             for part in (part for part in self.parts if part.role == "digest" and planned["digest"] is UNKNOWN):
-                source = next(other for other in self.parts if other.name == part.source)
+                source = named(self.parts, re.match(r"\w+", part.source)[0])
                 may_move = source.anywhere(
                     lambda inner: inner.role in ("etag", "digest") or (inner.parts and _is_open(inner))
                 )

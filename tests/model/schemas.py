@@ -24,7 +24,7 @@ class Part:
     source: str = ""
     """The path that a digest is derived from, or the sibling that a hook goes by."""
     hook: str = ""
-    """"modifier" or "modify_plan" supplies the value if it is left out. "observer" only reads it."""
+    """"modifier" or "modify_plan" supplies the value if it is left out. "replacer" does the work of `replace`."""
     cls: type = field(default=None, repr=False)
 
     @property
@@ -59,6 +59,10 @@ class Part:
         return f"Part({', '.join(f'{k}={v!r}' for k, v in vars(self).items() if v != plain[k] and k != 'cls')})"
 
 
+def named(parts, name):
+    return next(part for part in parts if part.name == name)
+
+
 def altered(parts, **changes):
     """Copies, at any depth, in which each named attribute has been passed through its function."""
     return [
@@ -84,6 +88,7 @@ class Place:
     protocol: int
     outer: tuple = ()
     """A path to a field of each enclosing object, for a digest to be derived from."""
+    outer_objects: int = 0
     in_attribute: bool = False
     in_collection: bool = False
     in_set: bool = False
@@ -122,11 +127,18 @@ def _computed_parts(rng, place, siblings):
             parts.append(Part("secret", "computed", role="secret", hidden=True))
     if chance(rng, 25):
         parts.append(Part("etag", "computed", role="etag"))
-    if chance(rng, 35) and (sources := [*(part.name for part in siblings if _can_be_a_source(part)), *place.outer]):
+    if chance(rng, 35) and (sources := [*_paths(siblings), *place.outer]):
         parts.append(Part("digest", "computed", role="digest", source=rng.choice(sources)))
     if chance(rng, 10) and _can_guide_a_hook(first) and not place.supplied:
         parts.append(Part("label", "computed", scalar="int", role="label", source=first.name, hook="modifier"))
     return parts
+
+
+def _paths(parts):
+    for part in filter(_can_be_a_source, parts):
+        yield part.name
+        step = {"one": ".", "list": "[0]." if len(part.parts) % 2 else "[*]."}.get(part.shape, "[*].")
+        yield from (f"{part.name}{step}{inner.name}" for inner in part.parts[:2] if inner.stored and not inner.parts)
 
 
 def _can_be_a_source(part):
@@ -146,8 +158,10 @@ def _random_part(rng, name, place, earlier):
         part = _random_plain(rng, name, shape, place, earlier)
     if part.stored and chance(rng, 15):
         part.replace = "shrink" if (part.scalar, part.shape) == ("int", "one") and chance(rng, 70) else "always"
-    if part.stored and not part.hook and chance(rng, 10):
-        part.hook = "observer"
+    if part.replace and not place.outer_objects and _can_guide_a_hook(part) and part.scalar == "int":
+        part.hook = "replacer"
+    elif part.stored and not part.hook and chance(rng, 10):
+        part.hook = rng.choice(["observer", "early observer"])
     return part
 
 
@@ -159,6 +173,7 @@ def _random_nested(rng, name, shape, place, earlier):
         place.depth - 1,
         place.protocol,
         (*near, *(f"../{path}" for path in place.outer)),
+        outer_objects=place.outer_objects + 1,
         in_attribute=not block,
         in_collection=place.in_collection or shape != "one",
         in_set=place.in_set or shape == "set",
