@@ -179,3 +179,69 @@ def test_ids_that_are_assigned_inside_a_hidden_list_are_kept(serve, cloud):
 
     cloud.reply = lambda stored: stored | {"steps": []}
     assert serve(Thing).apply(thing('steps = [{ script = "x" }]'))[THING]["steps"] == [{"script": "x", "id": "1"}]
+
+
+class Token(pv.Object):
+    name: str
+    status: str
+    secret: str | None = pv.optional(read_back=False)
+
+
+def test_an_update_keeps_the_secret_inside_a_volatile_object(serve, cloud):
+    class Thing(cloud.Resource):
+        token: Token = pv.computed(volatile=True)
+
+        def create(self, ctx):
+            self.token = Token(name="t", status="new", secret="once")
+            super().create(ctx)
+
+    cloud.reply = lambda stored: stored | {"token": Token(name="t", status=stored["name"], secret="***")}
+    terraform = serve(Thing)
+    for name in "ab":
+        assert terraform.apply(thing(name=name))[THING]["token"] == {"name": "t", "status": name, "secret": "once"}
+
+
+def test_an_element_that_read_changes_in_place_keeps_its_secret(serve, cloud):
+    class Thing(cloud.Fixed):
+        tokens: list[Token] = pv.computed()
+
+        def create(self, ctx):
+            self.id, self.tokens = "1", [Token(name="t", status="new", secret="once")]
+
+        def read(self, ctx):
+            self.tokens[0].status = "used"
+
+    terraform = serve(Thing)
+    terraform.apply(thing())
+    assert terraform.refresh()[THING]["tokens"] == [{"name": "t", "status": "used", "secret": "once"}]
+
+
+def test_a_hooks_unknown_leaves_an_element_its_id(serve, cloud):
+    class Thing(with_ids(cloud, "nic")):
+        nic: list[Nic] = pv.block()
+
+        def modify_plan(self, ctx, old):
+            if old is not None and ctx.changed("name"):
+                self.nic[0].ip = pv.UNKNOWN
+
+    terraform = serve(Thing)
+    terraform.apply(thing(LEASED))
+    assert terraform.apply(thing(LEASED, "b")).unknown[THING] == {"nic[0].ip"}
+
+
+def test_a_modifier_replaces_if_it_would_with_any_possible_partner(serve, cloud):
+    def never_shrink(plan):
+        if plan.prior is not None and plan.value < plan.prior:
+            plan.replace()
+
+    class Disk(pv.Object):
+        name: str = pv.required(key=True)
+        size: int = pv.required(modifiers=[never_shrink])
+
+    class Thing(cloud.Resource):
+        disks: list[Disk]
+
+    terraform, disks = serve(Thing), "disks = [{ name = terraform_data.late.output, size = %d }]"
+    terraform.apply(thing('disks = [{ name = "a", size = 10 }]'))
+    assert terraform.plan(LATE % "a" + thing(disks % 20)).actions[THING] == "update"
+    assert terraform.apply(LATE % "a" + thing(disks % 5)).actions[THING] == "replace"

@@ -481,3 +481,36 @@ def test_a_new_field_that_a_modifier_supplies_does_not_replace():
         protocol: str = pv.optional_computed(modifiers=[tcp_by_default], replace=True)
 
     assert [Driver(Thing).plan_from({"protocol": old}, {}).replace for old in (None, "udp")] == [(), ("protocol",)]
+
+
+class Image(pv.Object):
+    name: str
+    label: str | None = pv.optional()
+    size: int = pv.optional_computed(derived_from=["name"])
+
+
+def test_a_condition_sees_a_derived_value_as_it_is_stored_and_cannot_compare_an_unknown():
+    class Thing(Stub):
+        image: Image = pv.required(replace=lambda old, new: new.size < old.size)
+        spare: Image | None = pv.optional(replace=lambda old, new: new == Image(name="reset"))
+
+    prior = {name: {"name": "a", "label": None, "size": 1} for name in ("image", "spare")}
+    planned = Driver(Thing).plan_from(prior, {name: {"name": "a", "label": UNKNOWN} for name in prior})
+    assert planned.replace == ("spare",)
+
+
+def test_a_modifier_that_goes_by_a_derived_value_settles():
+    def pick(plan):
+        size = plan.get("size", unknown=None)
+        plan.value = UNKNOWN if size is None else "large" if size > 100 else "small"
+
+    class Thing(Stub):
+        image: str
+        note: str | None = pv.optional()
+        size: int = pv.computed(derived_from=["image"])
+        tier: str = pv.optional_computed(modifiers=[pick], replace=True)
+
+    driver, prior = Driver(Thing), {"image": "a", "note": None, "size": 10, "tier": "small"}
+    assert driver.plan_from(prior, {"image": "a"}) == (prior, ())
+    assert driver.plan_from(prior, {"image": "a", "note": "n"}) == (prior | {"note": "n"}, ())
+    assert unknowns(driver.plan_from(prior, {"image": "b"})) == {"size", "tier"}

@@ -75,9 +75,13 @@ class Api:
         self.unshown = set()
         """The ids whose secret has yet to be shown."""
         api = self
+
+        def read(self, ctx):
+            api.read(self)
+
         handlers = {
             "create": lambda self, ctx: api.create(self),
-            "read": lambda self, ctx: api.read(self),
+            "read": read,
             "delete": lambda self, ctx: api.delete(),
             "update": (lambda self, ctx, old: api.update(self, ctx)) if schema.updatable else None,
             "modify_plan": hooks.modify_plan(schema),
@@ -111,7 +115,7 @@ class Api:
             self.fails = False
             raise Failure
         self._answer(resource, self.parts)
-        self.read(resource)
+        resource.read(None)
 
     def _answer(self, resource, parts):
         shown, self.unshown = self.unshown, set()
@@ -121,7 +125,7 @@ class Api:
     def read(self, resource):
         if self.object is None:
             raise pv.Gone
-        pv.assign(resource, self._reported(self.parts, [self.object], [self.parts], ()))
+        pv.assign(resource, self._reported(self.parts, [self.object], [self.parts], None))
 
     def delete(self):
         self.calls.append("delete")
@@ -174,10 +178,11 @@ class Api:
         return crc32(repr(sorted(repr(one) for one in found if one is not None)).encode()) + 1
 
     def _reported(self, parts, lineage, schemas, shown):
+        """`shown` is the ids whose secrets an answer to a write shows, and None for a read."""
         values = {}
         for part in parts:
             if part.role == "secret":
-                values[part.name] = f"secret{lineage[-1]['id']}" if lineage[-1]["id"] in shown else MASK
+                values[part.name] = f"secret{lineage[-1]['id']}" if lineage[-1]["id"] in (shown or ()) else MASK
             elif part.mode == "computed":
                 values[part.name] = as_python(part.scalar, self.computed(part, lineage, schemas), self.rng)
             elif part.stored:
@@ -187,7 +192,8 @@ class Api:
     def _respelt(self, part, lineage, schemas, shown):
         value, rng = lineage[-1][part.name], self.rng
         if part.hidden and not part.parts:
-            return MASK if value and (part.scalar, part.shape, part.parts) == ("text", "one", []) else None
+            # A mask in a handler's own answer could not be told from a password that the server has chosen.
+            return MASK if value and shown is None and (part.scalar, part.shape) == ("text", "one") else None
         if value is None and part.parts and part.shape == "one" and len(lineage) == 1 and self.fills_in:
             omittable = all(inner.mode in ("optional", "default") for inner in part.parts)
             return part.cls() if omittable and part.mode != "optional_computed" and rng.random() < 0.5 else None

@@ -10,7 +10,6 @@ from model.spellings import first_view
 from provisor.protocol.rpcs import messages_of, method_path
 from provisor.values.codec import to_json, to_msgpack
 
-
 _HALF_UPDATED_BY_0_1 = b'{"provisor": "%s"}' % b64encode(b'{"version": 1, "stale": true}')
 
 

@@ -36,13 +36,16 @@ def _differs(part, old, new, bound):
 
 
 def _object(parts, old, new, bound):
-    def value(part, holder):
+    def value_of(part, holder):
         return None if holder is None else with_default(part, holder[part.name])
 
     for part in (part for part in parts if part.stored and (bound.view.hidden or not part.hidden)):
-        before, after = value(part, old), value(part, new)
+        before, after = value_of(part, old), value_of(part, new)
         if None in (old, new) and not part.parts and part.mode == "default":
-            if part.replace == "always" and (before or after):
+            value = after if old is None else before
+            if part.replace == "always" and (
+                value or (value == 0 and part.scalar != "bool" and (bound.doubt or bound.view.strict))
+            ):
                 return True
         elif _field(part, before, after, bound.inside(part)):
             return True

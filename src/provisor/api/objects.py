@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from types import FrameType
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, dataclass_transform
 
 from provisor.api.context import Config, Context
@@ -15,7 +16,7 @@ from provisor.schema.build import build_struct
 from provisor.schema.declarations import Spec, declarations
 from provisor.schema.equality import python_key
 from provisor.schema.expressions import suggestion
-from provisor.schema.objects import BINDING, FORMER, ONLY_READ, dump
+from provisor.schema.objects import ASSIGNMENTS, BINDING, ONLY_READ, Assignment, dump, is_object
 from provisor.schema.tree import Field, Node
 from provisor.values.types import Typed, Value, bare
 from provisor.values.unknown import UNKNOWN, Unknown, UnknownError, readable
@@ -63,8 +64,7 @@ class Object:
         def __setattr__(self, attr, value):
             cls = type(self)
             if attr in declarations(cls):
-                if attr in self.__dict__:
-                    _note_former(self, attr)
+                _note_assignment(self, attr, value)
                 self.__dict__[attr] = value
             elif attr.startswith("_") or hasattr(getattr(cls, attr, None), "__set__"):
                 object.__setattr__(self, attr, value)
@@ -94,14 +94,32 @@ class Object:
         return copied
 
 
-def _note_former(instance: Object, attr: str) -> None:
-    """Before a field is assigned again: its last value may be a secret to mask, or one that is shown only once."""
+def _note_assignment(instance: Object, attr: str, value: object) -> None:
+    """Every value of a secret field must be masked, and of a hidden field's values only one is real."""
     held = instance.__dict__
-    held[ONLY_READ] = held.get(ONLY_READ, set()) - {attr}
-    field: Field | None = held[BINDING][0].by_attr.get(attr) if BINDING in held else None
-    if field is None or field.secret or field.hidden_within or held[BINDING][0].concealed:
-        former = held.get(FORMER, {})
-        held[FORMER] = former | {attr: [*former.get(attr, ()), held[attr]]}
+    if attr in held.get(ONLY_READ, ()):
+        held[ONLY_READ] = held[ONLY_READ] - {attr}
+    struct = held[BINDING][0] if BINDING in held else None
+    field: Field | None = None if struct is None else struct.by_attr.get(attr)
+    if struct is None or field is None:
+        noteworthy = struct is None and attr in held
+    else:
+        noteworthy = field.secret or field.hidden_within or struct.concealed
+    if noteworthy:
+        noted = held.get(ASSIGNMENTS, {})
+        earlier = noted.get(attr) or ([Assignment(held[attr], by_read=False)] if attr in held else [])
+        held[ASSIGNMENTS] = noted | {attr: [*earlier, Assignment(value, _is_reading())]}
+
+
+def _is_reading() -> bool:
+    """Whether a component's `read` is on the stack. Handlers call it directly, so nothing else can know."""
+    frame: FrameType | None = sys._getframe()
+    while frame is not None:
+        code = frame.f_code
+        if code.co_name == "read" and code.co_argcount and is_object(frame.f_locals.get(code.co_varnames[0])):
+            return True
+        frame = frame.f_back
+    return False
 
 
 def _secret(instance: Object, spec: Spec) -> bool:
@@ -113,9 +131,11 @@ def assigned_secrets(value: Any, secret: bool = False) -> Iterator[Any]:
     """What sensitive fields inside `value` hold, whether or not it has the right type."""
     if isinstance(value, Object):
         fields = declarations(type(value))
-        for attr, item in [*vars(value).items(), *vars(value).get(FORMER, {}).items()]:
+        for attr, item in [*vars(value).items(), *vars(value).get(ASSIGNMENTS, {}).items()]:
             if attr in fields and fields[attr].spec.kind != "internal":
                 yield from assigned_secrets(item, secret or _secret(value, fields[attr].spec))
+    elif isinstance(value, Assignment):
+        yield from assigned_secrets(value.value, secret)
     elif isinstance(value, dict | list | tuple | set | frozenset):
         for item in list(value.values() if isinstance(value, dict) else value):
             yield from assigned_secrets(item, secret)

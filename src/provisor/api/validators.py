@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from provisor.api.errors import Error
 from provisor.api.rules import Rule
-from provisor.schema.equality import known_key
+from provisor.schema.equality import python_key, raising_on_unknowns
 from provisor.schema.scalars import PRIMITIVES, TEXT, Choice, Integer, Parsed, Text, show_literal
 from provisor.schema.tree import Collection, Node, Scalar
 from provisor.values.numbers import exact
@@ -205,7 +205,9 @@ def unique() -> Check:
     def repeats(value: Any, node: Node | None) -> Iterator[Problem]:
         seen: dict[Any, Path] = {}
         for path, item in _elements(value):
-            if seen.setdefault(known_key(item, _element_of(node)), path) is not path:
+            with raising_on_unknowns():
+                key = python_key(item, _element_of(node))
+            if seen.setdefault(key, path) is not path:
                 yield Problem("must not repeat an earlier element", item, path)
 
     return Check("must have no duplicates", _is_a("list", "map"), repeats)

@@ -54,6 +54,12 @@ def _plain(value: Value) -> object:
     return _as_float(value) if isinstance(value, Decimal) else value
 
 
+def _in_cores_order(item: object) -> tuple[float | Decimal, str]:
+    if isinstance(item, int | float | Decimal):
+        return item, ""
+    return 0, item if isinstance(item, str) else repr(item)
+
+
 def _infer(value: object, depth: int = 0) -> Typed:
     """The wire value of plain Python data. Like HCL literals, lists and dicts make tuples and objects."""
     check_depth(depth)
@@ -74,7 +80,7 @@ def _infer(value: object, depth: int = 0) -> Typed:
     if not isinstance(value, list | tuple | set | frozenset):
         raise wrong_type("str, number, bool, list, set, dict or None", value)
     ordered = isinstance(value, list | tuple)
-    items = [_infer(item, depth + 1) for item in (value if ordered else sorted(value, key=repr))]
+    items = [_infer(item, depth + 1) for item in (value if ordered else sorted(value, key=_in_cores_order))]
     type_ = Type("tuple", tuple(item.type for item in items))
     if not ordered and len(set(type_.children)) == 1:
         type_ = Type("set", type_.children[:1])

@@ -1,12 +1,15 @@
 """Same, for the Python values that authors compare: with `==`, in a `pv.Set` and by `pv.unique`."""
 
 from collections import Counter
-from collections.abc import Hashable, Mapping, Set
+from collections.abc import Hashable, Iterator, Mapping, Set
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 
 from provisor.schema.build import SchemaError, build_struct
 from provisor.schema.objects import dump, is_object
 from provisor.schema.sameness import Same
+from provisor.schema.traits import is_write_only
 from provisor.schema.tree import NO_FIELDS, Field, Fields, Node, Scalar, Struct
 from provisor.values.types import Value
 from provisor.values.unknown import UNSET, UnknownError, holds_unknown
@@ -33,23 +36,37 @@ def _struct_of(cls: type) -> Struct:
         return build_struct(cls, "computed")
 
 
+_raising: ContextVar[bool] = ContextVar("raising", default=False)
+
+
+@contextmanager
+def raising_on_unknowns() -> Iterator[None]:
+    """For code whose answer binds the second plan: to compare what holds an unknown is to read it."""
+    token = _raising.set(True)
+    try:
+        yield
+    finally:
+        _raising.reset(token)
+
+
 def python_key(value: object, node: Node | None = None) -> Hashable:
-    """Equal for values that are the Same. `node` is the value's type, where the caller knows it."""
+    """Equal for values that are the Same. `node` is the value's type, where the caller knows it.
+
+    As in a plan, write-only values do not count.
+    """
     if is_object(value):
         node = _struct_of(type(value))  # type: ignore[arg-type]
     if node is None:
         return _plain_key(value)
     try:
-        return getattr(node, "cls", None), _SAME.key(node, dump(node, value))
+        wire = dump(node, value)
     except ValueError:  # A value of the wrong type gets its error when the handler returns.
         return id(value)
-
-
-def known_key(value: object, node: Node | None = None) -> Hashable:
-    """Like `python_key`, but raises UnknownError while a part of an object is unknown."""
-    if node is not None and holds_unknown(dump(node, value)):
+    if _raising.get() and holds_unknown(wire):
         raise UnknownError
-    return python_key(value, node)
+    if isinstance(node, Struct):
+        return node.cls, _SAME.key(node, wire, node.all_with(is_write_only))
+    return None, _SAME.key(node, wire)
 
 
 def _plain_key(value: object) -> Hashable:

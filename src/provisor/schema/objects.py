@@ -18,8 +18,24 @@ BINDING = "_pv_binding"
 """The instance attribute that holds (struct, wire value, filling)."""
 ONLY_READ = "_pv_only_read"
 """The instance attribute that names the fields that were converted, but never assigned."""
-FORMER = "_pv_former"
-"""The instance attribute that lists, by field, what was assigned and then assigned over."""
+ASSIGNMENTS = "_pv_assignments"
+"""The instance attribute that lists all that was assigned to each secret or hidden field."""
+
+
+class Assignment(NamedTuple):
+    value: object
+    by_read: bool
+    """Whether the resource's `read` made it, called from another handler."""
+
+
+class Revised(dict[str, Value]):
+    """The wire value of a bound object that was changed in place, and the one that it was bound to."""
+
+    __slots__ = ("source",)
+
+    def __init__(self, source: State) -> None:
+        super().__init__(source)
+        self.source = source
 
 
 class Built(dict[str, Value]):
@@ -153,7 +169,7 @@ def dump_object(struct: Struct, instance: object, problems: list[BadValue] | Non
             continue
         if wire is not was:
             if result is before:
-                result = before.copy()
+                result = before.copy() if type(before) is Built else Revised(before)
             result[field.name] = wire
     return result
 

@@ -23,6 +23,9 @@ UNKNOWN: Value = Unknown()
 UNSET: Value = Unknown()
 """A value that the provider has yet to supply."""
 
+AWAITED: Value = Unknown()
+"""A value that a hook leaves to the apply although the whole config is known, so the second plan will too."""
+
 
 class Inherited:
     """What the provider supplied to an object's partner. `source` is that value as state holds it."""

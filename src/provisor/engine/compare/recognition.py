@@ -9,9 +9,10 @@ from collections.abc import Iterator, Sequence
 from provisor.engine.compare.matching import Pairs
 from provisor.engine.compare.pairing import Likeness, Pairer, Stage, keyed_stage
 from provisor.engine.compare.satisfaction import SATISFIES
+from provisor.schema.objects import Revised
 from provisor.schema.traits import is_hidden
-from provisor.schema.tree import NO_FIELDS, Collection, Field, Fields, Node, Struct
-from provisor.values.types import Value
+from provisor.schema.tree import NO_FIELDS, Collection, Field, Fields, Node, Position, Struct
+from provisor.values.types import State, Value
 from provisor.values.unknown import Unknown
 
 
@@ -46,7 +47,26 @@ class Recognizer(Pairer):
         return [Stage(likenesses), *_after_drift(element, hidden)]
 
     def partners(self, node: Collection, expected: list[Value], actual: list[Value]) -> Pairs:
-        return self.pairs(node, expected, actual)
+        """An element that nothing else identifies is still the one that the handler changed in place."""
+        pairs = self.pairs(node, expected, actual)
+        if len(pairs) == len(expected) or (isinstance(node.element, Struct) and node.element.keys):
+            return pairs
+        taken = set(pairs.values())
+        revised = {id(item.source): at for at, item in enumerate(actual) if type(item) is Revised and at not in taken}
+        left = {id(item): at for at, item in enumerate(expected) if at not in pairs}
+        return pairs | {left[source]: at for source, at in revised.items() if source in left}
+
+    def counterparts(self, field: Field, expected: Value, actual: Value) -> dict[Position, State]:
+        """The expected object for each position in the actual value of a nested field that has one."""
+        if not isinstance(expected, list | dict) or not isinstance(actual, list | dict):
+            return {}
+        if not isinstance(field.node, Collection):
+            found = {None: expected}
+        elif isinstance(expected, list) and isinstance(actual, list):
+            found = {to: expected[at] for at, to in self.partners(field.node, expected, actual).items()}  # type: ignore[misc]
+        else:
+            found = expected  # type: ignore[assignment]
+        return {at: item for at, item in found.items() if isinstance(item, dict)}
 
 
 def _after_drift(struct: Struct, hidden: Fields) -> Iterator[Stage]:
@@ -54,7 +74,7 @@ def _after_drift(struct: Struct, hidden: Fields) -> Iterator[Stage]:
         return not ignored.issuperset(struct.fields)
 
     lasting = [f for f in struct.fields if _is_reported(f) and f not in hidden and not f.unstable and not f.nested]
-    ids = frozenset(field for field in lasting if field.name == "id")
+    ids = frozenset(f for f in struct.fields if f.name == "id" and f not in hidden and not f.unstable and not f.nested)
     if ids:
         others = frozenset(struct.fields) - ids
         yield Stage([Likeness(SATISFIES, others, lambda expected, _: expected["id"] is not None)])
@@ -71,7 +91,7 @@ class AppliedRecognizer(Recognizer):
     """For `create` and `update`, which were given the expected elements, and so report none but those."""
 
     def partners(self, node: Collection, expected: list[Value], actual: list[Value]) -> Pairs:
-        pairs = self.pairs(node, expected, actual)
+        pairs = super().partners(node, expected, actual)
         if len(pairs) == len(expected):
             return pairs
         taken = set(pairs.values())

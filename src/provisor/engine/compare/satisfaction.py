@@ -19,7 +19,7 @@ from provisor.values.types import Value
 from provisor.values.unknown import Unknown
 
 
-def is_all_hidden(field: Field) -> bool:
+def _is_all_hidden(field: Field) -> bool:
     """Whether the field is an object of which an API has nothing to show."""
     return isinstance(field.node, Struct) and bool(field.node.fields) and all(map(is_hidden, field.node.fields))
 
@@ -28,7 +28,7 @@ class Satisfies(Same):
     def holds(self, field: Field, actual: Value, expected: Value) -> bool:
         node = field.node
         if isinstance(node, Struct) and actual is None and expected is not None:
-            tolerated = field.empty_is_null or (field.empty_is_null is None and is_all_hidden(field))
+            tolerated = field.empty_is_null or (field.empty_is_null is None and _is_all_hidden(field))
             return tolerated and self.field_key(field, expected, node.all_with(is_hidden)) is None
         if isinstance(node, Scalar) and field.equal is None and actual is not None and expected is not None:
             return actual == expected or node.satisfies(actual, expected)

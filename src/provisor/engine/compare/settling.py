@@ -86,6 +86,8 @@ class Settling:
             new = old
         elif not field.read_back or field.inert:
             new = supplemented(self.recognizer, field, old, new)
+        elif field.equal is not None and field.hidden_within and old is not None:
+            new = type(self)().value(field, field.node, new, old, path)  # `equal` must not see the masks.
         whole = new is None or old is None or field.equal is not None or isinstance(field.node, Scalar)
         if whole and (new is old or SATISFIES.holds(field, new, old)):
             return known_part(old) if contains(old, is_open) else old
@@ -95,9 +97,9 @@ class Settling:
 
     def _fresh(self, field: Field, new: Value, old: Unknown, path: Path) -> Value:
         """A value with nothing to compare it with takes the form that an ordinary config would have."""
-        if not field.read_back and not field.computed:
-            return storable_value(field, field.default)
         if new is None or isinstance(new, Unknown):
+            if not field.read_back and not field.computed:
+                return storable_value(field, field.default)
             return self._omitted(field, new, old, path)
         omittable = field.kind in ("optional", "block") and field.nullable and field.default is None
         if omittable and _is_empty(field, new):
@@ -166,7 +168,8 @@ class Refreshing(Settling):
     recognizer_type = Recognizer
 
     def _fresh(self, field: Field, new: Value, old: Unknown, path: Path) -> Value:
-        if not field.read_back or (field.default is not None and satisfies(field, new, field.default)):
+        is_whole = field.default is not None and not contains(field.default, is_open)
+        if not field.read_back or (is_whole and satisfies(field, new, field.default)):
             return storable_value(field, field.default)
         return super()._fresh(field, new, old, path)
 
@@ -175,10 +178,10 @@ def supplemented(recognizer: Recognizer, field: Field, known: Value, other: Valu
     """`known`, with each unknown in its objects taken from that object's partner in `other`."""
     if field.nested is None or not isinstance(other, list | dict) or not contains(known, is_open):
         return known
-    pairs = recognizer.partners(field.node, known, other) if isinstance(known, list) else None
+    partners = {id(item): object_at(other, at) for at, item in recognizer.counterparts(field, known, other).items()}
 
     def each(struct: Struct, at: Position, item: State) -> State:
-        partner = object_at(other, at) if pairs is None else other[pairs[at]] if at in pairs else None  # type: ignore[index]
+        partner = partners.get(id(item))
         return item if partner is None else supplemented_object(recognizer, struct, item, partner)
 
     return map_objects(field, known, each)

@@ -19,6 +19,7 @@ from provisor.schema.expressions import Scope
 from provisor.schema.objects import Built
 from provisor.schema.traits import is_write_only
 from provisor.schema.tree import Collection, Field, Position, Struct, Trait, map_fields, object_at, positions
+from provisor.values.paths import Path
 from provisor.values.types import State, Value
 from provisor.values.unknown import UNKNOWN, UNSET, Inherited, unmarked
 
@@ -27,6 +28,8 @@ class Request(NamedTuple):
     origins: Origins
     nested_attributes: bool = True
     """Whether core looks inside a nested attribute. In protocol 5 it sees one value."""
+    all_known: bool = True
+    """Whether the config is without unknowns."""
 
 
 def asked_for(struct: Struct, config: State) -> State:
@@ -83,11 +86,16 @@ class Aligned(Scope):
                 for child in self.siblings(field).objects.values():
                     yield from child.walk(trait)
 
+    def restarted(self, partner: State | None) -> Aligned:
+        """A node for this object as it was asked for, apart from the tree."""
+        trial = Aligned(self.struct, self.asked, self.config, partner, self.request)
+        trial.parent, trial.among, trial.path = self.parent, self.among, self.path
+        return trial
+
     def against(self, old: State | None) -> Aligned:
         """A node that compares this object with one that is not its partner, or with none."""
-        trial = Aligned(self.struct, self.value, self.config, self.struct.empty() if old is None else old, self.request)
-        trial.parent, trial.among, trial.path = self.parent, self.among, self.path
-        trial.stand_in = old is None
+        trial = self.restarted(self.struct.empty() if old is None else old)
+        trial.value, trial.stand_in = dict(self.value), old is None
         return trial
 
 
@@ -109,6 +117,8 @@ class Siblings:
         self.objects: dict[Position, Aligned] = {}
         self.unknown: list[Aligned] = []
         """Stand-ins for what is wholly unknown: an element, or the field's whole value."""
+        self.adopted: dict[Path, State] = {}
+        """What adoption has made up for objects that an import did not get."""
         self._lists: dict[int, list[State]] = {}
         self._container = None if self.alone or not isinstance(asked, list | dict) else asked.copy()
         if self._container is not None:

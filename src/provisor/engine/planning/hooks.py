@@ -5,6 +5,7 @@
 3. What a hook rewrites is aligned again, and the objects that it constructs get their own modifiers.
 4. An element without a key is its content. If modifiers decide some of that, it is paired again by what they
    decided, and starts afresh with its new partner.
+5. An undecided element replaces if its modifiers would with any partner that it may get, or with none.
 """
 
 from collections.abc import Callable
@@ -15,17 +16,17 @@ from provisor.api.context import Context
 from provisor.api.errors import Defer
 from provisor.api.modifiers import FieldPlan, Undecided, before_children, outcome
 from provisor.engine.compare.changes import path_changed
-from provisor.engine.planning.alignment import Aligned
+from provisor.engine.planning.alignment import Aligned, Siblings
 from provisor.engine.planning.inheritance import inherit, inherit_field
 from provisor.engine.planning.respelling import as_written
 from provisor.engine.running.calls import Call
 from provisor.schema.defaults import is_written
 from provisor.schema.objects import ONLY_READ, dump_field, dump_if_changed
-from provisor.schema.traits import has_modifiers
-from provisor.schema.tree import Field
+from provisor.schema.traits import has_modifiers, is_supplied
+from provisor.schema.tree import Field, map_fields, map_objects
 from provisor.values.paths import BadValue
 from provisor.values.types import Value
-from provisor.values.unknown import UNKNOWN, Unknown
+from provisor.values.unknown import AWAITED, UNKNOWN, Unknown, holds_unknown
 
 Pass = Callable[[Call, Aligned], bool]
 """Runs modifiers in one object, and says whether all went well."""
@@ -73,9 +74,17 @@ def _plan(node: Aligned, field: Field, dumped: Callable[[], Value]) -> bool:
         return False
     if field.nested is not None and node.config is not None and is_written(field, node.config):
         value = as_written(field, value, node.config[field.name])
+    if holds_unknown(value) and node.request.all_known:
+        value = _awaited(field, value)
     node.rewrite(field, value)
     inherit_field(node, field)
     return True
+
+
+def _awaited(field: Field, value: Value) -> Value:
+    if value is UNKNOWN and field.supplied:
+        return AWAITED
+    return map_objects(field, value, lambda struct, _, item: map_fields(struct, item, is_supplied, _awaited))
 
 
 def _modify(call: Call, node: Aligned) -> bool:
@@ -127,7 +136,20 @@ def _children(call: Call, node: Aligned, field: Field, visit: Pass) -> bool:
     siblings = node.siblings(field)
     if not all([visit(call, child) for child in list(siblings.objects.values())]):  # noqa: C419
         return False
+    _try_possible_partners(call, siblings)
     restarted = siblings.realign() if nested.having(_decides_content) else []
     for child in restarted:
         inherit(child)
     return all([_modify(call, child) for child in restarted])  # noqa: C419
+
+
+def _try_possible_partners(call: Call, siblings: Siblings) -> None:
+    """Of these runs nothing is kept but a request to replace."""
+    reported = len(call.diagnostics)
+    for node in siblings.objects.values():
+        for partner in [*node.possible, None] if node.possible else ():
+            if call.replace is None:
+                trial = node.restarted(partner)
+                inherit(trial)
+                _modify(call, trial)
+    del call.diagnostics[reported:]

@@ -28,7 +28,10 @@ class Origins(NamedTuple):
     """The outermost fields that no `read` has filled since the import."""
 
     unconfirmed: frozenset[str] = _NONE
-    """The paths of computed fields that a failed update should have set. Without it, they count as current."""
+    """The paths of computed fields that kept their last value in a failed update. Without it, they count as current."""
+
+    unfilled: frozenset[str] = _NONE
+    """The paths of those that it left null, in new elements. Without it, a null that the type admits stays."""
 
     pins: frozenset[str] = _NONE
     """For look-alikes, which of their values the user left open. Without it, a choice among them is no match."""

@@ -9,9 +9,10 @@ from provisor.engine.planning.origins import ADOPTING, NO_ORIGINS, load_origins
 from provisor.engine.running.calls import Call
 from provisor.schema.defaults import is_written
 from provisor.schema.sameness import changed_fields
+from provisor.schema.traits import is_unstable
 from provisor.schema.tree import Field, Fields
 from provisor.values.types import State
-from provisor.values.unknown import UNKNOWN, known_part
+from provisor.values.unknown import UNKNOWN, holds_unknown, known_part
 
 
 class Plan(NamedTuple):
@@ -30,12 +31,17 @@ def plan(call: Call, resource: Definition, config: State | None, prior: State | 
         return Plan(asked)
     origins = NO_ORIGINS if prior is None else load_origins(call.private, struct)
     baseline = known_part(prior) if origins.imported == ADOPTING else prior  # Adoption writes into a copy.
-    root = align(struct, asked, config, baseline, Request(origins, call.session.nested_attributes))
+    request = Request(origins, call.session.nested_attributes, all_known=not holds_unknown(config))
+    root = align(struct, asked, config, baseline, request)
     inherit(root)
     if resource.has_hooks and not deferred:
         from provisor.engine.planning.hooks import run_hooks
 
         run_hooks(call, root)
+        if prior is not None and struct.having(is_unstable):
+            from provisor.engine.planning.steadiness import steadied
+
+            root = steadied(call, root)
     planned = Plan(planned_state(root)) if prior is None else _update(call, resource, root, prior)
     if resource.has_hooks:
         from provisor.engine.planning.core_rules import report_violations
@@ -55,7 +61,7 @@ def _destroy(call: Call, resource: Definition, prior: State | None) -> Plan:
 
 def _update(call: Call, resource: Definition, root: Aligned, prior: State) -> Plan:
     changed = changed_fields(root.struct, root.value, prior)
-    owed = resource.updatable and bool(root.request.origins.unconfirmed)
+    owed = resource.updatable and bool(root.request.origins.unconfirmed or root.request.origins.unfilled)
     if not changed and not owed and call.replace is None:
         return Plan(_unchanged(call, root, prior))
 

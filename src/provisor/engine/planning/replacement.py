@@ -18,10 +18,11 @@ from typing import NamedTuple, TypeVar
 from provisor.engine.compare.matching import maximum_matching
 from provisor.engine.compare.pairing import without
 from provisor.engine.planning.alignment import Aligned, Siblings
+from provisor.schema.equality import raising_on_unknowns
 from provisor.schema.objects import load_field
 from provisor.schema.sameness import SAME, same
-from provisor.schema.traits import has_replace
-from provisor.schema.tree import NO_FIELDS, Field, Struct, objects_in
+from provisor.schema.traits import has_replace, is_computed, is_hidden
+from provisor.schema.tree import NO_FIELDS, Field, Struct, map_fields, map_objects, objects_in
 from provisor.values.types import State, Value, bare
 from provisor.values.unknown import UNSET, UnknownError, holds_unknown, unmarked
 
@@ -53,13 +54,15 @@ def edits(node: Aligned, field: Field) -> Iterator[Edit]:
     edit = Edit(node, field)
     if not edit.is_real:
         return
-    whole = field.nested is None or field.equal is not None or None in (edit.new, edit.old)
-    if whole or node.siblings(field).reshaped:
+    if field.nested is None or None in (edit.new, edit.old) or node.siblings(field).reshaped:
         yield edit
         return
     for child in node.siblings(field).objects.values():
-        for inner in child.struct.fields:
+        # Only `equal` can judge such an object, but it needs the hidden values that an import may adopt.
+        for inner in child.struct.fields if field.equal is None else child.struct.having(is_hidden):
             yield from edits(child, inner)
+    if field.equal is not None and edit.is_real:
+        yield edit
 
 
 def causes(node: Aligned, field: Field) -> Iterator[Edit]:
@@ -83,9 +86,13 @@ def _meets_condition(edit: Edit) -> bool:
     # The condition is promised values of the annotated type.
     if not edit.is_real or (edit.node.stand_in and not field.nullable):
         return False
+    if field.node.type.kind == "set" and holds_unknown(edit.new):  # Not even its size is known.
+        return True
+    new = map_objects(field, edit.new, lambda s, _, item: map_fields(s, item, is_computed, lambda _, v: unmarked(v)))
     try:
-        before, after = load_field(field, edit.old), load_field(field, edit.new)
-        return (field.nullable or None not in (before, after)) and bool(field.replace(before, after))
+        before, after = load_field(field, edit.old), load_field(field, new)
+        with raising_on_unknowns():
+            return (field.nullable or None not in (before, after)) and bool(field.replace(before, after))
     except UnknownError:
         return True
 

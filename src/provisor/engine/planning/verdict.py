@@ -11,7 +11,7 @@
 from typing import NamedTuple
 
 from provisor.engine.compare.recognition import satisfies
-from provisor.engine.compare.satisfaction import is_all_hidden
+from provisor.engine.compare.satisfaction import SATISFIES
 from provisor.engine.planning import fingerprints
 from provisor.engine.planning.alignment import Aligned
 from provisor.engine.planning.origins import ADOPTING
@@ -21,7 +21,7 @@ from provisor.schema.sameness import same
 from provisor.schema.traits import has_replace
 from provisor.schema.tree import Field, Struct
 from provisor.values.types import Value
-from provisor.values.unknown import holds_unknown, known_part
+from provisor.values.unknown import AWAITED, holds_unknown, known_part
 
 
 class Verdict(NamedTuple):
@@ -73,7 +73,7 @@ def _is_users(node: Aligned, field: Field) -> bool:
 
 
 def _is_tolerated(edit: Edit) -> bool:
-    if _is_users(edit.node, edit.field) or holds_unknown(edit.new):
+    if _is_users(edit.node, edit.field) or edit.new is AWAITED or holds_unknown(edit.new):
         return False
     # Only an import stores an empty object that nobody wrote.
     if isinstance(edit.field.node, Struct) and not edit.node.request.origins.imported:
@@ -84,7 +84,8 @@ def _is_tolerated(edit: Edit) -> bool:
 def _is_unread(node: Aligned, field: Field) -> bool:
     if node.prior is not None and not node.stand_in:
         never_null = not field.nullable and field.null_reads_as is None
-        if not field.read_back or (node.prior[field.name] is None and (never_null or is_all_hidden(field))):
+        unshown = isinstance(field.node, Struct) and SATISFIES.holds(field, None, known_part(node.value[field.name]))
+        if not field.read_back or (node.prior[field.name] is None and (never_null or unshown)):
             return True
     if node.parent is None or node.among is None:
         return field.name in node.request.origins.unread
@@ -92,8 +93,17 @@ def _is_unread(node: Aligned, field: Field) -> bool:
 
 
 def _adopt(node: Aligned, field: Field, value: Value) -> None:
+    """An object that the import did not get at all is made up of what is adopted in it."""
     assert node.prior is not None
     node.prior[field.name] = value
     parent, among = node.parent, node.among
-    if node.stand_in and parent is not None and parent.prior is not None and among is not None and among.alone:
-        _adopt(parent, among.field, node.prior)
+    if not node.stand_in or parent is None or parent.prior is None or among is None or among.priors:
+        return
+    made_up = among.adopted.setdefault(node.path, node.prior)
+    made_up[field.name] = value
+    if among.alone:
+        _adopt(parent, among.field, made_up)
+    elif not parent.prior[among.field.name]:
+        _adopt(parent, among.field, [made_up])
+    elif made_up is node.prior:
+        parent.prior[among.field.name].append(made_up)

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator
 from itertools import starmap
 
 from provisor.engine.compare.pairing import Likeness, open_fields
-from provisor.engine.compare.settling import Settling
+from provisor.engine.compare.settling import Omission, Settling
 from provisor.engine.components.definitions import Definition
 from provisor.engine.planning import fingerprints
 from provisor.engine.planning.alignment import Aligned, Request, Siblings, align, asked_for
@@ -16,7 +16,9 @@ from provisor.schema.defaults import is_written
 from provisor.schema.sameness import SAME, same
 from provisor.schema.traits import has_modifiers, has_replace, is_computed, is_hidden, is_read_only
 from provisor.schema.tree import Collection, Field, Node, Scalar, Struct, Tuple, find_fields, objects_in
+from provisor.values.paths import field_path
 from provisor.values.types import State, Value
+from provisor.values.unknown import Held
 
 
 def after_apply(call: Call, resource: Definition, config: State, state: State) -> None:
@@ -25,14 +27,15 @@ def after_apply(call: Call, resource: Definition, config: State, state: State) -
 
 
 def after_failure(
-    call: Call, resource: Definition, config: State, state: State, applied: set[Field], unconfirmed: set[str]
+    call: Call, resource: Definition, config: State, state: State, applied: set[Field], owed: list[Omission]
 ) -> None:
     before, now = load_origins(call.private, resource.struct), _applied(call, resource, config, state)
     names = {field.name for field in applied}
     before._replace(
         written=(before.written - names) | (now.written & names),
         unread=before.unread - names,
-        unconfirmed=before.unconfirmed | unconfirmed,
+        unconfirmed=before.unconfirmed | {field_path(one.path) for one in owed if type(one.expected) is Held},
+        unfilled=before.unfilled | {field_path(one.path) for one in owed if type(one.expected) is not Held},
         pins=before.pins | now.pins,
     ).save(call.private)
 
@@ -43,12 +46,13 @@ def after_read(
     """`filled` names the fields that `read` has assigned or changed."""
     drifted = {found.path[0] for found in walk.differences if not is_read_only(found.field)}
     reported = {name for name in filled if struct.by_name[name].read_back}
-    confirmed = {path for path in origins.unconfirmed if _is_reported(struct, path, reported)}
+    confirmed = {path for path in origins.unconfirmed | origins.unfilled if _is_reported(struct, path, reported)}
     return origins._replace(
         written=origins.written - drifted,
         imported=ADOPTING if origins.imported == STARTED else origins.imported and PAST,
         unread=origins.unread - reported,
         unconfirmed=origins.unconfirmed - confirmed,
+        unfilled=origins.unfilled - confirmed,
         strangers=_strangers(origins, struct, state, walk),
         unsure=origins.unsure | (_hidden_values_moved(struct, prior, state) if drifted else frozenset()),
     )

@@ -51,10 +51,10 @@ def supplied_identity(resource: Definition, instance: object, config: State) -> 
 def collect_supplied(call: Call, struct: Struct, instance: object, handler: str) -> State:
     """Like `collect`, after a handler that supplies values."""
     if any(field.hidden_within for field in struct.fields):
-        from provisor.engine.resources.shown_once import keep_first_values
+        from provisor.engine.resources.shown_once import keep_real_values
 
         with call.guard(f"Checking the result of {struct.label}.{handler}"):
-            keep_first_values(struct, instance)
+            keep_real_values(struct, instance)
     return collect(call, struct, instance, handler)
 
 

@@ -17,7 +17,7 @@ from provisor.engine.components.definitions import Definition
 from provisor.engine.planning.alignment import Aligned, Request, align
 from provisor.engine.planning.origins import ADOPTING, load_origins
 from provisor.engine.planning.verdict import judge
-from provisor.engine.planning.volatility import is_never_filled, is_unconfirmed
+from provisor.engine.planning.volatility import is_left_by_a_failure, is_never_filled
 from provisor.engine.resources.recording import after_apply, after_failure
 from provisor.engine.resources.results import collect_supplied, settle, supplied_identity
 from provisor.engine.resources.write_only import with_write_only
@@ -25,11 +25,11 @@ from provisor.engine.running.calls import Call
 from provisor.engine.running.handlers import run_handler
 from provisor.schema.expressions import Expression, Scope, parsed
 from provisor.schema.sameness import changed_fields
-from provisor.schema.traits import is_supplied, is_unstable
+from provisor.schema.traits import is_computed, is_supplied
 from provisor.schema.tree import Field, Struct, map_fields, map_objects
 from provisor.values.paths import field_path
 from provisor.values.types import State
-from provisor.values.unknown import UNKNOWN, UNSET, Held, known_part
+from provisor.values.unknown import UNKNOWN, UNSET, Held, Unknown, known_part
 
 
 def update(call: Call, resource: Definition, config: State, planned: State, prior: State) -> State:
@@ -52,7 +52,8 @@ def _hold(root: Aligned) -> None:
     for node, field in root.walk(is_supplied):
         if node.value[field.name] is UNSET and node.prior is not None:
             stored = node.prior[field.name]
-            if field.unstable or (is_never_filled(field, stored) and not is_unconfirmed(node, field)):
+            failed = is_left_by_a_failure(node, field, stored)
+            if field.unstable or (is_never_filled(field, stored) and not failed) or (failed and stored is not None):
                 node.value[field.name] = Held(stored)
 
 
@@ -79,8 +80,7 @@ def _run(call: Call, resource: Definition, root: Aligned, planned: State) -> Sta
     applied = _with_triggers(struct, {*call.applied, *supplied_identity(resource, instance, root.config)})
     with call.guard(f"Checking the result of {struct.label}.update"):
         state, omissions = _partly_applied(root, value, applied)
-        unconfirmed = {field_path(omission.path) for omission in omissions if _is_owed(omission)}
-        after_failure(call, resource, root.config, state, applied, unconfirmed)
+        after_failure(call, resource, root.config, state, applied, list(filter(_is_owed, omissions)))
         return state
     state = storable_state(struct, value)
     return root.prior | {field.name: state[field.name] for field in applied}
@@ -110,7 +110,8 @@ def _partly_applied(root: Aligned, value: State, applied: set[Field]) -> tuple[S
 def _with_derived_held(root: Aligned, applied: set[str]) -> State:
     """The prior, with each value held that the plan left unknown and that follows from an applied field."""
     assert root.prior is not None
-    waiting = [(node, field) for node, field in root.walk(is_unstable) if type(node.value[field.name]) is Held]
+    unknown = ((node, field) for node, field in root.walk(is_computed) if isinstance(node.value[field.name], Unknown))
+    waiting = [(node, field) for node, field in unknown if node.prior is not None]
     changed = set(applied)
     following: set[tuple[int, Field]] = set()
     while found := [both for both in waiting if applied and _follows(*both, changed)]:
@@ -120,7 +121,7 @@ def _with_derived_held(root: Aligned, applied: set[str]) -> State:
 
     def with_held(struct: Struct, stored: State) -> State:
         result = dict(stored)
-        for field in struct.having(is_unstable):
+        for field in struct.having(is_computed):
             item = stored[field.name]
             held = (id(stored), field) in following
             result[field.name] = Held(item) if held else map_objects(field, item, lambda s, _, o: with_held(s, o))
@@ -130,8 +131,8 @@ def _with_derived_held(root: Aligned, applied: set[str]) -> State:
 
 
 def _follows(node: Aligned, field: Field, changed: Iterable[str]) -> bool:
-    """Whether a source of the field is, holds or is inside one of the `changed` paths."""
+    """Whether a source of the field is, holds or is inside a `changed` path. Without sources, anything may be one."""
     sources = (f"{parsed(source).field_path(node)}." for source in field.derived_from)
-    return field.volatile or any(
+    return not field.derived_from or any(
         source.startswith(f"{path}.") or f"{path}.".startswith(source) for source in sources for path in changed
     )

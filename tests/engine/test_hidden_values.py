@@ -1,0 +1,139 @@
+"""Which of the values that handlers assign to a hidden field is saved, and what an import makes of them."""
+
+import pytest
+from support.driver import Driver, Stub
+
+import provisor as pv
+
+
+class Keyed(Stub):
+    rotation: int = 0
+    secret: str | None = pv.computed(read_back=False, derived_from=["rotation"])
+    tokens: dict[str, str] = pv.computed(read_back=False)
+
+    def create(self, ctx):
+        self.read(ctx)
+        self.secret = "first"
+        for name in "ab":
+            self.tokens = (self.tokens if pv.known(self, "tokens") else {}) | {name: name * 2}
+        self.secret = "masked by another call"
+
+    def read(self, ctx):
+        self.secret = "***"
+
+    def delete(self, ctx): ...
+
+
+def test_the_handlers_own_first_value_is_kept_and_a_collection_may_grow():
+    assert Driver(Keyed).apply() == {"rotation": 0, "secret": "first", "tokens": {"a": "aa", "b": "bb"}}
+
+
+@pytest.mark.parametrize(("assigned", "saved"), [([], "first"), (["first"], "first"), (["first", "second"], "second")])
+def test_an_update_may_carry_the_old_secret_before_it_rotates(assigned, saved):
+    class Thing(Keyed):
+        def update(self, ctx, old):
+            for secret in assigned:
+                self.secret = secret
+            self.read(ctx)
+
+    driver = Driver(Thing)
+    driver.apply()
+    assert driver.apply(rotation=1)["secret"] == saved
+
+
+def test_a_failed_update_saves_what_a_hook_had_made_unknown():
+    class Thing(Stub):
+        rotation: int
+        secret: str = pv.computed(read_back=False)
+
+        def modify_plan(self, ctx, old):
+            if ctx.changed("rotation"):
+                self.secret = pv.UNKNOWN
+
+        def create(self, ctx):
+            self.secret = f"secret{self.rotation}"
+
+        def update(self, ctx, old):
+            self.create(ctx)
+            ctx.applied("rotation")
+            raise pv.Error("Refused")
+
+    driver = Driver(Thing)
+    driver.apply(rotation=1)
+    assert driver.attempt(rotation=2) == {"rotation": 2, "secret": "secret2"}
+
+
+class Login(pv.Object):
+    user: str | None = pv.optional()
+    password: str | None = pv.optional(read_back=False, replace=True)
+
+
+def same_login(one, other):
+    return (one.user.lower(), one.password) == (other.user.lower(), other.password)
+
+
+def test_a_password_that_create_chooses_is_saved():
+    class Thing(Stub):
+        admin: Login = pv.optional_computed()
+
+        def create(self, ctx):
+            self.admin = Login(user="root", password="chosen")
+
+    assert Driver(Thing).apply()["admin"]["password"] == "chosen"
+
+
+@pytest.mark.parametrize(
+    ("annotation", "keywords", "reported", "written"),
+    [
+        (Login, {"equal": same_login, "replace": True}, Login(user="ANN", password="***"), {"user": "ann"}),
+        (Login | None, {"empty_is_null": True}, None, {}),
+        (list[Login], {"read_back": False}, [], [{}, {}]),
+    ],
+)
+def test_an_import_adopts_a_hidden_value_wherever_it_is(annotation, keywords, reported, written):
+    class Thing(Stub):
+        __annotations__ = {"id": str, "login": annotation}
+        id = pv.computed(identity=True)
+        login = pv.required(**keywords)
+
+        def read(self, ctx):
+            self.login = reported
+
+        def update(self, ctx, old):
+            raise AssertionError("nothing is left to change")
+
+        def delete(self, ctx): ...
+
+    driver, password = Driver(Thing), {"password": "pw"}
+    config = [item | password for item in written] if isinstance(written, list) else written | password
+    driver.import_("1")
+    assert not driver.plan(login=config).replace
+    driver.apply(login=config)
+
+
+def test_equal_does_not_see_a_mask():
+    class Thing(Stub):
+        login: Login = pv.required(equal=same_login)
+
+        def create(self, ctx):
+            self.login = Login(user="ANN", password="***")
+
+    assert Driver(Thing).apply(login={"user": "ann", "password": "pw"})["login"] == {"user": "ann", "password": "pw"}
+
+
+def test_an_import_keeps_the_id_in_an_object_that_matches_its_default():
+    class Net(pv.Object):
+        name: str
+        id: str = pv.computed()
+
+    class Thing(Stub):
+        id: str = pv.computed(identity=True)
+        net: Net = pv.optional(default=Net(name="default"))
+
+        def read(self, ctx):
+            self.net = Net(name="default", id="n1")
+
+        def delete(self, ctx): ...
+
+    driver = Driver(Thing)
+    assert driver.import_("1")["net"] == driver.plan().state["net"] == {"name": "default", "id": "n1"}
