@@ -34,8 +34,16 @@ class Request(NamedTuple):
 
 def asked_for(struct: Struct, config: State) -> State:
     """The config as a plan starts: with its defaults, open where the provider decides, and nothing write-only."""
-    value = filled(struct, config, lambda field: UNSET if may_be_open(field) else field.default)
-    return map_fields(struct, value, is_write_only, lambda field, _: None)
+    return _storable_part(struct, filled(struct, config, lambda field: UNSET if may_be_open(field) else field.default))
+
+
+def written_part(struct: Struct, config: State) -> State:
+    """The config as any plan of it must be: open wherever a hook may have planned anything."""
+    return _storable_part(struct, filled(struct, config, lambda field: UNSET))
+
+
+def _storable_part(struct: Struct, value: State) -> State:
+    return map_fields(struct, value, is_write_only, lambda *_: None)
 
 
 def align(struct: Struct, asked: State, config: State | None, prior: State | None, request: Request) -> Aligned:

@@ -18,10 +18,10 @@ from provisor.engine.planning.origins import ADOPTING
 from provisor.engine.planning.replacement import Edit, causes, edits
 from provisor.schema.defaults import is_written
 from provisor.schema.sameness import same
-from provisor.schema.traits import has_replace
-from provisor.schema.tree import Field, Struct
+from provisor.schema.traits import has_replace, is_hidden
+from provisor.schema.tree import Field, Struct, map_fields
 from provisor.values.types import Value
-from provisor.values.unknown import AWAITED, holds_unknown, known_part
+from provisor.values.unknown import AWAITED, UNKNOWN, holds_unknown, known_part
 
 
 class Verdict(NamedTuple):
@@ -84,12 +84,22 @@ def _is_tolerated(edit: Edit) -> bool:
 def _is_unread(node: Aligned, field: Field) -> bool:
     if node.prior is not None and not node.stand_in:
         never_null = not field.nullable and field.null_reads_as is None
-        unshown = isinstance(field.node, Struct) and SATISFIES.holds(field, None, known_part(node.value[field.name]))
-        if not field.read_back or (node.prior[field.name] is None and (never_null or unshown)):
+        missing = node.prior[field.name] is None and (never_null or _would_not_show(field, node.value[field.name]))
+        if missing or not field.read_back:
             return True
     if node.parent is None or node.among is None:
         return field.name in node.request.origins.unread
     return _is_unread(node.parent, node.among.field)
+
+
+def _would_not_show(field: Field, planned: Value) -> bool:
+    """Whether an API that had this object would report none."""
+    struct = field.nested
+    if struct is None or field.node is not struct:
+        return False
+    value = planned if isinstance(planned, dict) else dict.fromkeys(struct.by_name, UNKNOWN)
+    shown = map_fields(struct, value, is_hidden, lambda *_: None)
+    return not holds_unknown(shown) and SATISFIES.holds(field, None, known_part(shown))
 
 
 def _adopt(node: Aligned, field: Field, value: Value) -> None:

@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from itertools import starmap
 
-from provisor.engine.compare.pairing import Likeness, open_fields
+from provisor.engine.compare.pairing import Likeness
 from provisor.engine.compare.settling import Omission, Settling
 from provisor.engine.components.definitions import Definition
 from provisor.engine.planning import fingerprints
-from provisor.engine.planning.alignment import Aligned, Request, Siblings, align, asked_for
+from provisor.engine.planning.alignment import Aligned, Request, Siblings, align, asked_for, written_part
 from provisor.engine.planning.origins import ADOPTING, NO_ORIGINS, PAST, STARTED, Origins, load_origins
 from provisor.engine.planning.partners import may_be_open
 from provisor.engine.running.calls import Call
@@ -18,7 +18,7 @@ from provisor.schema.traits import has_modifiers, has_replace, is_computed, is_h
 from provisor.schema.tree import Collection, Field, Node, Scalar, Struct, Tuple, find_fields, objects_in
 from provisor.values.paths import field_path
 from provisor.values.types import State, Value
-from provisor.values.unknown import Held
+from provisor.values.unknown import UNSET, Held
 
 
 def after_apply(call: Call, resource: Definition, config: State, state: State) -> None:
@@ -64,7 +64,7 @@ def _applied(call: Call, resource: Definition, config: State, state: State) -> O
     if not mistakable:
         return NO_ORIGINS
     strict = Origins(written=frozenset(field.name for field in mistakable))
-    root = align(struct, asked_for(struct, config), config, state, Request(strict))
+    root = align(struct, written_part(struct, config), config, state, Request(strict))
     with call.guard(f"Recording what was applied to {struct.label}"):  # It can run an author's `equal`.
         written = frozenset(field.name for field in mistakable if _is_as_written(root, field))
         return Origins(written=written, pins=frozenset(_pins(root)))
@@ -106,7 +106,7 @@ def _is_as_written(root: Aligned, field: Field) -> bool:
     assert root.prior is not None
     asked, stored = root.asked[field.name], root.prior[field.name]
     if field.nested is None:
-        return same(field, asked, stored)
+        return asked is UNSET or same(field, asked, stored)
     return root.siblings(field).pairer.field_fits(field, asked, stored, Likeness(SAME))
 
 
@@ -121,17 +121,18 @@ def _has_pins(field: Field) -> bool:
 def _pins(root: Aligned) -> Iterator[str]:
     for node, field in root.walk(_has_pins):
         for group in _look_alikes(node.siblings(field)):
-            if len({open_fields(child.struct, child.asked) for child in group}) > 1:
-                for child in group:
-                    content = fingerprints.of_content(child.struct, child.prior or {})
-                    yield f"{content}:{fingerprints.of_open_fields(child.struct, child.asked)}"
+            struct = group[0].struct
+            patterns = [fingerprints.of_open_fields(struct, asked_for(struct, child.config or {})) for child in group]
+            if len(set(patterns)) > 1:
+                for child, pattern in zip(group, patterns, strict=True):
+                    yield f"{fingerprints.of_content(struct, child.prior or {})}:{pattern}"
 
 
 def _look_alikes(siblings: Siblings) -> list[list[Aligned]]:
     groups: dict[Hashable, list[Aligned]] = defaultdict(list)
     stage = siblings.pairer.stages(siblings.struct)[0]
     for child in siblings.objects.values():
-        if child.prior is not None:
+        if child.prior is not None and child.config is not None:
             groups[stage.group_key(child.struct, child.prior)].append(child)
     return [group for group in groups.values() if len(group) > 1]
 

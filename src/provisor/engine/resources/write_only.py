@@ -1,16 +1,14 @@
 """Puts write-only values, which are in the config alone, into the plan that a handler gets."""
 
-from provisor.engine.planning.alignment import Aligned, Request, align
+from provisor.engine.planning.alignment import Aligned, Request, align, written_part
 from provisor.engine.planning.origins import NO_ORIGINS
 from provisor.engine.running.calls import Call
-from provisor.schema.defaults import filled
 from provisor.schema.expressions import Scope
 from provisor.schema.sameness import changed_fields
 from provisor.schema.traits import is_write_only
 from provisor.schema.tree import Field, map_fields, object_at
 from provisor.values.paths import format_path
 from provisor.values.types import State
-from provisor.values.unknown import UNSET
 
 
 def with_write_only(call: Call, scope: Scope) -> State:
@@ -20,10 +18,7 @@ def with_write_only(call: Call, scope: Scope) -> State:
         return scope.value
     planned = map_fields(struct, scope.value, is_write_only, lambda _, value: value)
     edited = struct.fields if scope.prior is None else changed_fields(struct, planned, scope.prior)
-    written = filled(struct, config, lambda field: UNSET)  # A hook may have planned anything for the rest.
-    root = align(
-        struct, map_fields(struct, written, is_write_only, lambda *_: None), config, planned, Request(NO_ORIGINS)
-    )
+    root = align(struct, written_part(struct, config), config, planned, Request(NO_ORIGINS))
     for field in struct.having(is_write_only):
         _attach(call, root, field, field in edited)
     return planned
