@@ -75,7 +75,7 @@ def test_generated_config_plans_empty(serve, cloud):
         force: bool = pv.optional(default=False)
         tags: list[str] | None = pv.optional()
         policy: pv.Json | None = pv.optional()
-        password: str | None = pv.write_only()
+        password: str = pv.write_only()
         rules: list[Rule] | None = pv.optional()
         route: pv.Set[Rule] = pv.block()
 
@@ -84,6 +84,9 @@ def test_generated_config_plans_empty(serve, cloud):
     terraform = serve(Thing)
     terraform.plan('import {\nto = demo_thing.it\nid = "7"\n}', "-generate-config-out=generated.tf")
     assert terraform.apply().actions == {THING: "import"}
+    cloud.only["size"] = 4
+    assert "Give password a value" in terraform.plan(fails=True).error
+    cloud.only["size"] = 3
 
 
 @TERRAFORM

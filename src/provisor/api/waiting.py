@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Hashable, Iterator
 from contextlib import asynccontextmanager, contextmanager
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeVar, Unpack
 from weakref import WeakValueDictionary
 
 from provisor.api.errors import Cancelled, Timeout
@@ -67,10 +67,20 @@ class Clock:
             raise self.timed_out()
 
 
+class Backoff(TypedDict, total=False):
+    """How long to go on, and the first and the longest pause: by default 0.2 and 10 seconds."""
+
+    timeout: Duration | None
+    delay: Duration
+    max_delay: Duration
+
+
 class _Attempts:
     """The logic of polling and retrying, shared by their blocking and their async form."""
 
-    def __init__(self, clock: Clock, timeout: Duration | None, delay: Duration, max_delay: Duration) -> None:
+    def __init__(
+        self, clock: Clock, timeout: Duration | None = None, delay: Duration = 0.2, max_delay: Duration = 10
+    ) -> None:
         self.patience = DEFAULT_PATIENCE if clock.allowed is None else float("inf")
         if timeout is not None:
             self.patience = seconds(timeout)
@@ -119,34 +129,21 @@ class Waits:
         self._clock.check()
 
     def wait_until(
-        self,
-        check: Callable[[], T | None],
-        what: str = "the remote object",
-        *,
-        timeout: Duration | None = None,
-        delay: Duration = 0.2,
-        max_delay: Duration = 10,
+        self, check: Callable[[], T | None], what: str = "the remote object", **backoff: Unpack[Backoff]
     ) -> T:
         """Polls `check`, with backoff and jitter, and returns its first true result."""
         self._refuse_to_block_the_loop("wait_until")
-        tries = _Attempts(self._clock, timeout, delay, max_delay)
+        tries = _Attempts(self._clock, **backoff)
         while not (result := check()):
             self.sleep(tries.after_waiting(what))
         return result
 
     def retry(
-        self,
-        action: Callable[[], T],
-        on: Retriable,
-        *,
-        attempts: int | None = None,
-        timeout: Duration | None = None,
-        delay: Duration = 0.2,
-        max_delay: Duration = 10,
+        self, action: Callable[[], T], on: Retriable, *, attempts: int | None = None, **backoff: Unpack[Backoff]
     ) -> T:
         """Repeats `action` while it raises what `on` names or accepts; in the end the error is raised."""
         self._refuse_to_block_the_loop("retry")
-        tries = _Attempts(self._clock, timeout, delay, max_delay)
+        tries = _Attempts(self._clock, **backoff)
         while True:
             try:
                 return action()
@@ -201,15 +198,9 @@ class AsyncWaits:
         await asyncio.sleep(seconds(duration))
 
     async def wait_until(
-        self,
-        check: Callable[[], Awaitable[T | None]],
-        what: str = "the remote object",
-        *,
-        timeout: Duration | None = None,
-        delay: Duration = 0.2,
-        max_delay: Duration = 10,
+        self, check: Callable[[], Awaitable[T | None]], what: str = "the remote object", **backoff: Unpack[Backoff]
     ) -> T:
-        tries = _Attempts(self._clock, timeout, delay, max_delay)
+        tries = _Attempts(self._clock, **backoff)
         while not (result := await check()):
             await self.sleep(tries.after_waiting(what))
         return result
@@ -220,11 +211,9 @@ class AsyncWaits:
         on: Retriable,
         *,
         attempts: int | None = None,
-        timeout: Duration | None = None,
-        delay: Duration = 0.2,
-        max_delay: Duration = 10,
+        **backoff: Unpack[Backoff],
     ) -> T:
-        tries = _Attempts(self._clock, timeout, delay, max_delay)
+        tries = _Attempts(self._clock, **backoff)
         while True:
             try:
                 return await action()

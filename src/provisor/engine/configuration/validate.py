@@ -14,7 +14,8 @@ from provisor.schema.defaults import filled, with_defaults
 from provisor.schema.expressions import Scope
 from provisor.schema.objects import bind, load
 from provisor.schema.sameness import SAME
-from provisor.schema.tree import Collection, Field, Node, Scalar, Struct, Tuple, parts
+from provisor.schema.traits import is_write_only
+from provisor.schema.tree import Collection, Field, Node, Position, Scalar, Struct, Tuple, map_objects, parts
 from provisor.values.paths import BadValue, Path, Step, format_path
 from provisor.values.types import State, Value, bare
 from provisor.values.unknown import UNKNOWN, Unknown, UnknownError, holds_unknown
@@ -51,6 +52,25 @@ def validate_config(call: Call, struct: Struct, config: State, write_only_allowe
     _Validation(call, struct, write_only_allowed).object(Scope(struct, value, config))
 
 
+def require_write_only(call: Call, scope: Scope) -> None:
+    """A resource needs its write-only values only once a handler is to run. Generated configuration has none."""
+    assert scope.config is not None
+    for field in scope.struct.having(is_write_only):
+        wrote = scope.config[field.name]
+        if field.write_only and field.kind == "required" and bare(wrote) is None:
+            _missing(call, field, (*scope.path, field.name))
+
+        def inside(struct: Struct, at: Position, item: State, field: Field = field) -> None:
+            require_write_only(call, Scope(struct, item, item, None, scope, scope.path_to(field, at)))
+
+        map_objects(field, wrote, inside)
+
+
+def _missing(call: Call, field: Field, path: Path) -> None:
+    source = f", or set {' or '.join(field.env)}" if field.env else ""
+    call.error("Missing required argument", f"Give {format_path(path)} a value{source}.", path)
+
+
 class _Validation:
     def __init__(self, call: Call, root: Struct, write_only_allowed: bool) -> None:
         self.call, self.root, self.write_only_allowed = call, root, write_only_allowed
@@ -71,9 +91,8 @@ class _Validation:
     def _field(self, scope: Scope, field: Field, wrote: Value) -> None:
         call, path = self.call, (*scope.path, field.name)
         if bare(wrote) is None:
-            if field.kind == "required":
-                source = f", or set {' or '.join(field.env)}" if field.env else ""
-                call.error("Missing required argument", f"Give {format_path(path)} a value{source}.", path)
+            if field.kind == "required" and not (field.write_only and hasattr(self.root.cls, "create")):
+                _missing(call, field, path)
             return
         if field.kind == "computed":
             call.error("Read-only argument", f"The provider sets {format_path(path)}. Remove it.", path)

@@ -9,8 +9,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
 
 from provisor.engine.planning.origins import Origins
 from provisor.engine.planning.partners import Pairing, PlanPairer, may_be_open
@@ -21,15 +22,13 @@ from provisor.schema.traits import is_write_only
 from provisor.schema.tree import Collection, Field, Position, Struct, Trait, map_fields, object_at, positions
 from provisor.values.paths import Path
 from provisor.values.types import State, Value
-from provisor.values.unknown import UNKNOWN, UNSET, Inherited, unmarked
+from provisor.values.unknown import UNKNOWN, UNSET, Inherited, holds_unknown, unmarked
 
 
 class Request(NamedTuple):
     origins: Origins
     nested_attributes: bool = True
     """Whether core looks inside a nested attribute. In protocol 5 it sees one value."""
-    all_known: bool = True
-    """Whether the config is without unknowns."""
 
 
 def asked_for(struct: Struct, config: State) -> State:
@@ -76,6 +75,11 @@ class Aligned(Scope):
         """Whether a hook has just constructed it."""
         return type(self.asked) is Built
 
+    @cached_property
+    def is_final(self) -> bool:
+        """Whether the whole config is known, so that a second plan would get the same."""
+        return not holds_unknown(self.config) if self.parent is None else self.parent.is_final
+
     def siblings(self, field: Field) -> Siblings:
         if field not in self._siblings:
             self._siblings[field] = Siblings(self, field)
@@ -107,6 +111,14 @@ class Aligned(Scope):
         return trial
 
 
+_Placed: TypeAlias = tuple[dict[Position, Position], dict[Position, Sequence[Position]]]
+"""The position of each object's partner, and those of each undecided one's possible partners."""
+
+
+def _placed(pairing: Pairing) -> _Placed:
+    return {at: to for at, to in pairing.found.items()}, {at: to for at, to in pairing.undecided.items()}  # noqa: C416
+
+
 class Siblings:
     """The objects in one nested field of `owner`."""
 
@@ -128,7 +140,7 @@ class Siblings:
         self.adopted: dict[Path, State] = {}
         """What adoption has made up for objects that an import did not get."""
         self._lists: dict[int, list[State]] = {}
-        self._container = None if self.alone or not isinstance(asked, list | dict) else asked.copy()
+        self._container: Value = None if self.alone or not isinstance(asked, list | dict) else asked.copy()
         if self._container is not None:
             self._link(self._container)
         for at, item in self._asked.items():
@@ -150,7 +162,7 @@ class Siblings:
         opaque = field.node.type.kind == "set" or not (owner.request.nested_attributes or field.kind == "block")
         return None if opaque or owner.beside is None or isinstance(given, Inherited) else owner.beside[field.name]
 
-    def _pairing(self, asked: Value, prior: Value) -> tuple[dict[Position, Position], dict[Position, list[Position]]]:
+    def _pairing(self, asked: Value, prior: Value) -> _Placed:
         present = [at for at, item in self._prior.items() if item is not None]
         if not self._asked or not self._prior:
             return {}, {}
@@ -158,12 +170,12 @@ class Siblings:
             return {}, {None: present}
         if isinstance(asked, list):
             assert isinstance(self.field.node, Collection)
-            return self.pairer.pairing(self.field.node, asked, prior)  # type: ignore[return-value]
+            return _placed(self.pairer.pairing(self.field.node, asked, prior))
         if self.alone and self.struct.keys:
             found, undecided = self.pairer.resolve(self.struct, {0: asked}, {0: prior})
             return {None: None} if found else {}, {None: [None]} if undecided else {}
         both = [at for at in present if self._asked.get(at) is not None]
-        unknown = {at: [at] for at in both if self._asked[at] is UNKNOWN}
+        unknown: dict[Position, Sequence[Position]] = {at: [at] for at in both if self._asked[at] is UNKNOWN}
         return {at: at for at in both if at not in unknown}, unknown
 
     def _link(self, value: Value) -> None:
@@ -178,7 +190,7 @@ class Siblings:
         node.parent, node.among, node.path = self.owner, self, self.owner.path_to(self.field, at)
         return node
 
-    def _add(self, at: Position, item: Value, possible: list[Position] | None) -> None:
+    def _add(self, at: Position, item: Value, possible: Sequence[Position] | None) -> None:
         asked = dict.fromkeys(self.struct.by_name, UNKNOWN) if item is UNKNOWN else item
         partner = self._prior[self._found[at]] if at in self._found else None
         config = asked if item is UNKNOWN else object_at(self._config, at)
@@ -195,7 +207,7 @@ class Siblings:
         if self._container is None:
             self._link(node.value)
         else:
-            self._container[at] = node.value  # type: ignore[index]
+            self._container[at] = node.value
 
     @property
     def priors(self) -> list[State]:
@@ -230,19 +242,19 @@ class Siblings:
         """Pairs again the elements whose content modifiers have decided. Gives those that start afresh."""
         if not isinstance(self._container, list) or not self._prior:
             return []
-        loose = {
-            at: node
-            for at, node in self.objects.items()
-            if not node.undecided
-            and (node.prior is None or not self.pairer.still_fits(self.struct, node.value, node.prior))
-        }
+        loose = {at: item for at, item in enumerate(self._container) if at in self.objects and self._is_loose(at)}
         before = {at: self._found.pop(at, None) for at in loose}
         taken = set(self._found.values())
-        free = {at: item for at, item in self._prior.items() if at not in taken}
-        pairing: Pairing = self.pairer.resolve(self.struct, {at: node.value for at, node in loose.items()}, free)  # type: ignore[misc,arg-type]
-        self._found |= pairing.found  # type: ignore[arg-type]
-        moved = [at for at in loose if at in pairing.undecided or pairing.found.get(at) != before[at]]  # type: ignore[arg-type]
+        free = {at: item for at, item in enumerate(self._prior.values()) if at not in taken}
+        found, undecided = _placed(self.pairer.resolve(self.struct, loose, free))
+        self._found |= found
         self._lists = {}
+        moved = [at for at in loose if at in undecided or found.get(at) != before[at]]
         for at in moved:
-            self._add(at, loose[at].asked, pairing.undecided.get(at))  # type: ignore[arg-type]
+            self._add(at, self.objects[at].asked, undecided.get(at))
         return [self.objects[at] for at in moved]
+
+    def _is_loose(self, at: Position) -> bool:
+        node = self.objects[at]
+        fits = node.prior is not None and self.pairer.still_fits(self.struct, node.value, node.prior)
+        return not fits and not node.undecided

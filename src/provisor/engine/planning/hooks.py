@@ -74,7 +74,7 @@ def _plan(node: Aligned, field: Field, dumped: Callable[[], Value]) -> bool:
         return False
     if field.nested is not None and node.config is not None and is_written(field, node.config):
         value = as_written(field, value, node.config[field.name])
-    if holds_unknown(value) and node.request.all_known:
+    if holds_unknown(value) and node.is_final:
         value = _awaited(field, value)
     node.rewrite(field, value)
     inherit_field(node, field)

@@ -3,16 +3,18 @@
 from typing import NamedTuple
 
 from provisor.engine.components.definitions import Definition
+from provisor.engine.configuration.validate import require_write_only
 from provisor.engine.planning.alignment import Aligned, Request, align, asked_for
 from provisor.engine.planning.inheritance import inherit, planned_state
 from provisor.engine.planning.origins import ADOPTING, NO_ORIGINS, load_origins
 from provisor.engine.running.calls import Call
 from provisor.schema.defaults import is_written
+from provisor.schema.expressions import Scope
 from provisor.schema.sameness import changed_fields
-from provisor.schema.traits import is_unstable
+from provisor.schema.traits import is_unstable, is_write_only
 from provisor.schema.tree import Field, Fields
 from provisor.values.types import State
-from provisor.values.unknown import UNKNOWN, holds_unknown, known_part
+from provisor.values.unknown import UNKNOWN, known_part
 
 
 class Plan(NamedTuple):
@@ -26,28 +28,38 @@ def plan(call: Call, resource: Definition, config: State | None, prior: State | 
     call.session.unplanned[resource.name].planned(prior, call.private)
     if config is None:
         return _destroy(call, resource, prior)
-    asked, deferred = asked_for(struct, config), call.defer_to_provider()
+    deferred = call.defer_to_provider()
     if prior is None and not resource.has_hooks:
-        return Plan(asked)
-    origins = NO_ORIGINS if prior is None else load_origins(call.private, struct)
-    baseline = known_part(prior) if origins.imported == ADOPTING else prior  # Adoption writes into a copy.
-    request = Request(origins, call.session.nested_attributes, all_known=not holds_unknown(config))
-    root = align(struct, asked, config, baseline, request)
-    inherit(root)
-    if resource.has_hooks and not deferred:
-        from provisor.engine.planning.hooks import run_hooks
-
-        run_hooks(call, root)
-        if prior is not None and struct.having(is_unstable):
-            from provisor.engine.planning.steadiness import steadied
-
-            root = steadied(call, root)
-    planned = Plan(planned_state(root)) if prior is None else _update(call, resource, root, prior)
+        planned = Plan(asked_for(struct, config))
+    else:
+        root = _aligned(call, resource, config, prior)
+        if resource.has_hooks and not deferred:
+            root = _with_hooks(call, root)
+        planned = Plan(planned_state(root)) if prior is None else _update(call, resource, root, prior)
     if resource.has_hooks:
         from provisor.engine.planning.core_rules import report_violations
 
         report_violations(call, struct, config, planned.state, prior)
+    if struct.having(is_write_only) and (prior is None or changed_fields(struct, planned.state or {}, prior)):
+        require_write_only(call, Scope(struct, config, config))
     return planned
+
+
+def _aligned(call: Call, resource: Definition, config: State, prior: State | None) -> Aligned:
+    struct = resource.struct
+    origins = NO_ORIGINS if prior is None else load_origins(call.private, struct)
+    baseline = known_part(prior) if origins.imported == ADOPTING else prior  # Adoption writes into a copy.
+    root = align(struct, asked_for(struct, config), config, baseline, Request(origins, call.session.nested_attributes))
+    inherit(root)
+    return root
+
+
+def _with_hooks(call: Call, root: Aligned) -> Aligned:
+    from provisor.engine.planning.hooks import run_hooks
+    from provisor.engine.planning.steadiness import steadied
+
+    run_hooks(call, root)
+    return steadied(call, root) if root.prior is not None and root.struct.having(is_unstable) else root
 
 
 def _destroy(call: Call, resource: Definition, prior: State | None) -> Plan:
