@@ -28,7 +28,9 @@ def test_the_handlers_own_first_value_is_kept_and_a_collection_may_grow():
     assert Driver(Keyed).apply() == {"rotation": 0, "secret": "first", "tokens": {"a": "aa", "b": "bb"}}
 
 
-@pytest.mark.parametrize(("assigned", "saved"), [([], "first"), (["first"], "first"), (["first", "second"], "second")])
+@pytest.mark.parametrize(
+    ("assigned", "saved"), [([], "first"), (["first"], "first"), (["first", "second"], "second"), ([None], None)]
+)
 def test_an_update_may_carry_the_old_secret_before_it_rotates(assigned, saved):
     class Thing(Keyed):
         def update(self, ctx, old):

@@ -102,7 +102,7 @@ MISTAKES = {
     "the prior is planned in the apply phase too": ("engine/planning/plan.py", " or not call.session.refreshed", ""),
     "the last secret assigned wins": (
         "engine/resources/results.py",
-        "            keep_real_values(struct, instance)",
+        "            put_real_values(struct, instance, undo)",
         "            pass",
     ),
     "a mask is stored": ("engine/compare/settling.py", "elif not field.read_back or field.inert", "elif field.inert"),

@@ -1,5 +1,7 @@
 """Takes a handler's result, and tells the author what is wrong with it."""
 
+from contextlib import ExitStack
+
 from provisor.engine.compare.settling import Omission, Settling, storable_state
 from provisor.engine.components.definitions import Definition
 from provisor.engine.running.calls import Call
@@ -50,12 +52,13 @@ def supplied_identity(resource: Definition, instance: object, config: State) -> 
 
 def collect_supplied(call: Call, struct: Struct, instance: object, handler: str) -> State:
     """Like `collect`, after a handler that supplies values."""
-    if any(field.hidden_within for field in struct.fields):
-        from provisor.engine.resources.shown_once import keep_real_values
+    with ExitStack() as undo:
+        if any(field.hidden_within for field in struct.fields):
+            from provisor.engine.resources.shown_once import put_real_values
 
-        with call.guard(f"Checking the result of {struct.label}.{handler}"):
-            keep_real_values(struct, instance)
-    return collect(call, struct, instance, handler)
+            with call.guard(f"Checking the result of {struct.label}.{handler}"):
+                put_real_values(struct, instance, undo)
+        return collect(call, struct, instance, handler)
 
 
 def result(call: Call, struct: Struct, instance: object, handler: str, expected: State) -> State:

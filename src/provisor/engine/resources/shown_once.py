@@ -11,7 +11,7 @@ A later value may add to a collection, but not change what is in it.
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import reduce
 
 from provisor.engine.compare.recognition import AppliedRecognizer, Recognizer
@@ -30,7 +30,8 @@ def _is_only_ever_written(field: Field) -> bool:
     return not field.read_back and not field.computed and field.nested is None
 
 
-def keep_real_values(struct: Struct, instance: object) -> None:
+def put_real_values(struct: Struct, instance: object, undo: ExitStack) -> None:
+    """Makes the object dump the real values, until `undo` gives it back to its author as it was."""
     held = vars(instance)
     for field in struct.having(_is_not_read_back):
         if field.attr not in held or type(held[field.attr]) is Dumped:
@@ -38,8 +39,9 @@ def keep_real_values(struct: Struct, instance: object) -> None:
         assignments = held.get(ASSIGNMENTS, {}).get(field.attr) or [Assignment(held[field.attr], by_read=False)]
         if field.nested is not None:
             for inner in (inner for assignment in assignments for inner in _objects(assignment.value)):
-                keep_real_values(field.nested, inner)
+                put_real_values(field.nested, inner, undo)
         stored = held[BINDING][1].get(field.name) if BINDING in held else None
+        undo.callback(held.__setitem__, field.attr, held[field.attr])
         with suppress(ValueError):  # A last value of the wrong type is left to be reported.
             held[field.attr] = Dumped(_chosen(field, assignments, stored))
 
@@ -73,6 +75,8 @@ def _chosen(field: Field, assignments: list[Assignment], stored: Value) -> Value
     value = _dumped(field, assignments[-1])
     own = _sound(field, (assignment for assignment in assignments if not assignment.by_read))
     own = [wire for wire in own if wire != known_part(stored)]
+    if own and not any(own) and field.nested is None:
+        return own[-1]  # The handler has cleared it.
     for wire in reversed(_sound(field, (assignment for assignment in assignments if assignment.by_read))):
         value = _overlaid(AppliedRecognizer(), field, value, wire)
     value = _overlaid(Recognizer(), field, value, stored)
