@@ -1,5 +1,7 @@
 """Which of the values that handlers assign to a hidden field is saved, and what an import makes of them."""
 
+import asyncio
+
 import pytest
 from support.driver import Driver, Stub
 
@@ -139,3 +141,84 @@ def test_an_import_keeps_the_id_in_an_object_that_matches_its_default():
 
     driver = Driver(Thing)
     assert driver.import_("1")["net"] == driver.plan().state["net"] == {"name": "default", "id": "n1"}
+
+
+class Key(pv.Object):
+    name: str
+    status: str = "new"
+    secret: str | None = pv.optional(read_back=False)
+
+
+def ring(**handlers):
+    class Ring(Stub):
+        rotation: int = 0
+        keys: list[Key] = pv.computed(derived_from=["rotation"])
+
+        def create(self, ctx):
+            self.keys = [Key(name=name, secret=f"of {name}") for name in "ab"]
+            self.read(ctx)
+
+        def read(self, ctx):
+            self.keys = [Key(name=name, status="active", secret="***") for name in "ba"]
+
+        def delete(self, ctx): ...
+
+    return Driver(type("Thing", (Ring,), handlers))
+
+
+def secrets(state):
+    return {key["name"]: key["secret"] for key in state["keys"]}
+
+
+def test_elements_that_read_reorders_keep_their_own_secrets():
+    assert secrets(ring().apply()) == {"a": "of a", "b": "of b"}
+
+
+def test_a_secret_may_be_set_in_an_element_that_read_has_built():
+    def update(self, ctx, old):
+        self.read(ctx)
+        self.keys[0].secret = "rotated"
+
+    driver = ring(update=update)
+    driver.apply()
+    assert secrets(driver.apply(rotation=1)) == {"a": "of a", "b": "rotated"}
+
+
+def test_a_rotation_beats_the_values_that_were_carried_over():
+    def update(self, ctx, old):
+        self.keys = [Key(name=key.name, secret=key.secret) for key in old.keys]
+        self.keys[0].secret = "rotated"
+        self.read(ctx)
+
+    driver = ring(update=update)
+    driver.apply()
+    assert secrets(driver.apply(rotation=1)) == {"a": "of a", "b": "rotated"}
+
+
+def test_an_async_read_may_assign_from_other_tasks():
+    async def read(self, ctx):
+        async def fetch():
+            self.keys = [Key(name="a", secret="***")]
+
+        await asyncio.gather(fetch())
+
+    async def create(self, ctx):
+        await self.read(ctx)
+        self.keys = [Key(name="a", secret="real")]
+
+    assert secrets(ring(create=create, read=read).apply()) == {"a": "real"}
+
+
+def test_a_secret_that_no_element_can_be_seen_to_keep_gets_a_warning():
+    def read(self, ctx):
+        self.keys = [Key(name=name) for name in "xy"]
+
+    driver = ring(read=read)
+    assert secrets(driver.apply()) == {"x": None, "y": None}
+    assert "A hidden value in keys is not saved" in driver.diagnostics[0]
+
+
+def test_the_handlers_objects_are_left_as_they_were():
+    kept = Key(name="a", secret="real")
+    ring(create=lambda self, ctx: setattr(self, "keys", [kept])).apply()
+    assert kept.secret == "real"

@@ -514,3 +514,19 @@ def test_a_modifier_that_goes_by_a_derived_value_settles():
     assert driver.plan_from(prior, {"image": "a"}) == (prior, ())
     assert driver.plan_from(prior, {"image": "a", "note": "n"}) == (prior | {"note": "n"}, ())
     assert unknowns(driver.plan_from(prior, {"image": "b"})) == {"size", "tier"}
+    assert driver.plan_from(prior, {"image": "a", "note": UNKNOWN}) == (prior | {"note": UNKNOWN}, ())
+
+
+def test_a_modifier_inside_what_is_wholly_unknown_can_replace():
+    def unless_known(plan):
+        if not plan.creating and not plan.known:
+            plan.replace()
+
+    class Disk(pv.Object):
+        size: int = pv.required(modifiers=[unless_known])
+
+    class Thing(Stub):
+        disks: dict[str, Disk]
+
+    plans = [Driver(Thing).plan_from({"disks": disks}, {"disks": UNKNOWN}) for disks in ({}, {"a": {"size": 1}})]
+    assert [plan.replace for plan in plans] == [(), ("disks",)]

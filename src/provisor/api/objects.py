@@ -5,7 +5,6 @@ from __future__ import annotations
 import sys
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from types import FrameType
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, dataclass_transform
 
 from provisor.api.context import Config, Context
@@ -16,7 +15,7 @@ from provisor.schema.build import build_struct
 from provisor.schema.declarations import Spec, declarations
 from provisor.schema.equality import python_key
 from provisor.schema.expressions import suggestion
-from provisor.schema.objects import ASSIGNMENTS, BINDING, ONLY_READ, Assignment, dump, is_object
+from provisor.schema.objects import ASSIGNMENTS, BINDING, BUILT_BY_READ, ONLY_READ, READING, Assignment, dump
 from provisor.schema.tree import Field, Node
 from provisor.values.types import Typed, Value, bare
 from provisor.values.unknown import UNKNOWN, Unknown, UnknownError, readable
@@ -55,6 +54,8 @@ class Object:
                 cls._pv_nearby = dict(sys._getframe(1).f_locals)
 
         def __init__(self, **values):
+            if READING.get():
+                self.__dict__[BUILT_BY_READ] = True
             assign(self, values)
             fields = declarations(type(self))
             missing = [a for a, field in fields.items() if field.spec.kind == "required" and a not in values]
@@ -102,24 +103,13 @@ def _note_assignment(instance: Object, attr: str, value: object) -> None:
     struct = held[BINDING][0] if BINDING in held else None
     field: Field | None = None if struct is None else struct.by_attr.get(attr)
     if struct is None or field is None:
-        noteworthy = struct is None and attr in held
+        noteworthy = struct is None and (attr in held or READING.get() != (BUILT_BY_READ in held))
     else:
         noteworthy = field.secret or field.hidden_within or struct.concealed
     if noteworthy:
         noted = held.get(ASSIGNMENTS, {})
-        earlier = noted.get(attr) or ([Assignment(held[attr], by_read=False)] if attr in held else [])
-        held[ASSIGNMENTS] = noted | {attr: [*earlier, Assignment(value, _is_reading())]}
-
-
-def _is_reading() -> bool:
-    """Whether a component's `read` is on the stack. Handlers call it directly, so nothing else can know."""
-    frame: FrameType | None = sys._getframe()
-    while frame is not None:
-        code = frame.f_code
-        if code.co_name == "read" and code.co_argcount and is_object(frame.f_locals.get(code.co_varnames[0])):
-            return True
-        frame = frame.f_back
-    return False
+        earlier = noted.get(attr) or ([Assignment(held[attr], held.get(BUILT_BY_READ, False))] if attr in held else [])
+        held[ASSIGNMENTS] = noted | {attr: [*earlier, Assignment(value, READING.get())]}
 
 
 def _secret(instance: Object, spec: Spec) -> bool:

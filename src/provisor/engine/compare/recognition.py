@@ -1,7 +1,7 @@
 """Which of the elements that a handler reports is which of those that were expected.
 
 The first stage finds the elements that satisfy what was expected. The later ones follow an element that has
-drifted, as far as something still shows which one it is: its `id`, or what the user wrote in it.
+drifted, as far as something still shows which one it is: its `id`, what the user wrote in it, or its `name`.
 """
 
 from collections.abc import Iterator, Sequence
@@ -83,7 +83,8 @@ def _after_drift(struct: Struct, hidden: Fields) -> Iterator[Stage]:
         # Look-alikes are told apart by a value that has lasted. One named like an id is the likeliest to.
         for field in sorted(lasting, key=lambda field: not field.name.endswith("id")):
             yield _ignoring(supplied - ids - {field})
-    for ignored in filter(leaves_something, dict.fromkeys([reported, supplied])):
+    names = [frozenset(struct.fields) - {f} for f in struct.fields if f.name == "name" and f not in hidden]
+    for ignored in filter(leaves_something, dict.fromkeys([reported, supplied, *names])):
         yield Stage([Likeness(SATISFIES, ignored, lambda expected, _: not ids or expected["id"] is None)])
 
 

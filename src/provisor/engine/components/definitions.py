@@ -65,6 +65,10 @@ class Definition:
             problems = [*self._class_problems(), *self._field_problems(), *checks.path_problems([self.struct])]
             if problems:
                 raise SchemaError(problems)
+        if kind == "resource" and "read" in self.handlers and any(f.hidden_within for f in self.struct.fields):
+            from provisor.engine.components.reading import mark_reads
+
+            mark_reads(cls)
 
     @cached_property
     def updatable(self) -> bool:

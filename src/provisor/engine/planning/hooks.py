@@ -131,7 +131,8 @@ def _decides_content(field: Field) -> bool:
 
 def _children(call: Call, node: Aligned, field: Field, visit: Pass) -> bool:
     nested = field.nested
-    if nested is None or not nested.having(has_modifiers) or isinstance(node.value[field.name], Unknown):
+    value = node.value[field.name]
+    if nested is None or not nested.having(has_modifiers) or (isinstance(value, Unknown) and value is not UNKNOWN):
         return True
     siblings = node.siblings(field)
     if not all([visit(call, child) for child in list(siblings.objects.values())]):  # noqa: C419
@@ -146,7 +147,7 @@ def _children(call: Call, node: Aligned, field: Field, visit: Pass) -> bool:
 def _try_possible_partners(call: Call, siblings: Siblings) -> None:
     """Of these runs nothing is kept but a request to replace."""
     reported = len(call.diagnostics)
-    for node in siblings.objects.values():
+    for node in siblings.unpaired:
         for partner in [*node.possible, None] if node.possible else ():
             if call.replace is None:
                 trial = node.restarted(partner)

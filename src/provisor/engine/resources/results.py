@@ -54,10 +54,15 @@ def collect_supplied(call: Call, struct: Struct, instance: object, handler: str)
     """Like `collect`, after a handler that supplies values."""
     with ExitStack() as undo:
         if any(field.hidden_within for field in struct.fields):
-            from provisor.engine.resources.shown_once import put_real_values
+            from provisor.engine.resources.shown_once import Claims
 
             with call.guard(f"Checking the result of {struct.label}.{handler}"):
-                put_real_values(struct, instance, undo)
+                for field in Claims(struct, instance, undo).dropped:
+                    call.warn(
+                        f"A hidden value in {field.name} is not saved",
+                        f"{struct.label}.{handler} assigned the elements again, and nothing shows which is which. "
+                        "Give them a key=True field.",
+                    )
         return collect(call, struct, instance, handler)
 
 
