@@ -56,7 +56,7 @@ class Judge:
 
     def _is_edited(self, part):
         before, after = (gist([part], effective(self.parts, meaning)) for meaning in (self.previous, self.meaning))
-        return before != after
+        return before != after or gist([part], self.previous) != gist([part], self.meaning)
 
     def _lose_sight(self):
         self.view, self.api.fills_in = VISIBLE, False

@@ -1,10 +1,12 @@
-"""Gives objects that a hook built again from Python values the order and the spelling of the config."""
+"""Gives objects that a hook built again from Python values the order, the spelling and the gaps of the config."""
 
 from provisor.engine.compare.recognition import AppliedRecognizer
 from provisor.engine.planning.alignment import asked_for
-from provisor.schema.objects import spelt_like
+from provisor.engine.planning.partners import may_be_open
+from provisor.schema.objects import Built, spelt_like
 from provisor.schema.tree import Collection, Field, Position, Struct, map_objects, object_at
 from provisor.values.types import State, Value
+from provisor.values.unknown import UNSET
 
 
 def as_written(field: Field, value: Value, wrote: Value) -> Value:
@@ -15,9 +17,14 @@ def as_written(field: Field, value: Value, wrote: Value) -> Value:
 
     def each(struct: Struct, at: Position, item: State) -> State:
         config, result = object_at(wrote, at), item.copy()
-        for inner in struct.fields if config is not None else ():
-            if config is not None and config[inner.name] is not None and item[inner.name] is not config[inner.name]:
-                result[inner.name] = as_written(inner, item[inner.name], config[inner.name])
+        if config is None:
+            return item
+        for inner in struct.fields:
+            mine, theirs = item[inner.name], config[inner.name]
+            if theirs is not None and mine is not theirs:
+                result[inner.name] = as_written(inner, mine, theirs)
+            elif theirs is None and type(item) is Built and may_be_open(inner) and mine == inner.default is not None:
+                result[inner.name] = UNSET  # Its modifiers have yet to decide it.
         return result
 
     return map_objects(field, value, each)

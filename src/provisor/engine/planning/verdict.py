@@ -73,6 +73,15 @@ def _is_users(node: Aligned, field: Field) -> bool:
 
 
 def _is_tolerated(edit: Edit) -> bool:
+    node = edit.node
+    if (
+        node.stand_in
+        and node.parent
+        and node.among
+        and node.among.alone
+        and _is_tolerated(Edit(node.parent, node.among.field))
+    ):
+        return True  # Its whole object comes or goes, and that says nothing.
     if _is_users(edit.node, edit.field) or edit.new is AWAITED or holds_unknown(edit.new):
         return False
     # Only an import stores an empty object that nobody wrote.
