@@ -242,3 +242,12 @@ def test_timeouts_can_be_an_attribute(serve, cloud):
     terraform.apply(thing('timeouts = { create = "1h" }'))
     assert 3500 < remaining[0] <= 3600
     assert terraform.apply(thing()).actions == UPDATE and cloud.calls == ["create"]
+
+
+def test_a_derived_data_source_reports_what_is_empty_as_empty(serve, cloud):
+    class Thing(cloud.Resource):
+        allowed: list[str] | None = pv.optional()
+
+    cloud.objects["7"] = {"name": "a", "allowed": []}
+    result = serve(Thing, pv.data_source(Thing)).apply('data "demo_thing" "it" { id = "7" }')
+    assert result[f"data.{THING}"]["allowed"] == []

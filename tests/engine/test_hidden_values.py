@@ -222,3 +222,54 @@ def test_the_handlers_objects_are_left_as_they_were():
     kept = Key(name="a", secret="real")
     ring(create=lambda self, ctx: setattr(self, "keys", [kept])).apply()
     assert kept.secret == "real"
+
+
+def test_a_poll_that_reports_nothing_loses_no_secret():
+    def create(self, ctx):
+        self.keys = [Key(name="a", secret="real")]
+        for _ in range(2):
+            self.read(ctx)
+
+    def read(self, ctx):
+        self.keys = polls.pop()
+
+    polls = [[Key(name="a", secret="***")], []]
+    assert secrets(ring(create=create, read=read).apply()) == {"a": "real"}
+
+
+def test_a_read_that_works_in_place_does_not_overwrite_a_secret():
+    class Thing(Stub):
+        keys: dict[str, Key] = pv.computed()
+        tokens: dict[str, str] = pv.computed(read_back=False)
+
+        def create(self, ctx):
+            self.keys, self.tokens = {"a": Key(name="a", secret="real")}, {"a": "real"}
+            self.read(ctx)
+
+        def read(self, ctx):
+            self.keys["a"], self.tokens["a"] = Key(name="a", status="active"), "***"
+
+        def delete(self, ctx): ...
+
+    state = Driver(Thing).apply()
+    assert state == {"keys": {"a": {"name": "a", "status": "active", "secret": "real"}}, "tokens": {"a": "real"}}
+
+
+def test_a_namesake_with_another_id_gets_no_secret():
+    class Issued(Key):
+        key_id: str
+
+    class Thing(Stub):
+        keys: list[Issued] = pv.computed()
+
+        def create(self, ctx):
+            self.keys = [Issued(name="a", key_id="1", secret="of 1")]
+
+        def read(self, ctx):
+            self.keys = [Issued(name="a", key_id="2")]
+
+        def delete(self, ctx): ...
+
+    driver = Driver(Thing)
+    driver.apply()
+    assert secrets(driver.read()) == {"a": None}

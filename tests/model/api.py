@@ -198,7 +198,11 @@ class Api:
             omittable = all(inner.mode in ("optional", "default") for inner in part.parts)
             return part.cls() if omittable and part.mode != "optional_computed" and rng.random() < 0.5 else None
         # After an import, a None that the type does not admit says that the value could not be read.
-        if not value and empty_form(part) is not None and (part.mode, part.shape) != ("required", "one"):
+        if (
+            not value
+            and empty_form(part) is not None
+            and not (part.mode in ("required", "default") and part.shape == "one")
+        ):
             value = rng.choice([None, empty_form(part)])
         if (part.scalar, part.mode, value) == ("bool", "default", 0):
             value = rng.choice([None, 0])

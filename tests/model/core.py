@@ -133,7 +133,13 @@ class Core:
     def check_settled(self, config, step):
         """Nothing of this is stored, as after a `terraform plan`."""
         state, private, just_applied = self.state, self.private, self.judge.calls and step.event != "failure"
-        for refresh in (False, True) if just_applied else (True,):
+        # Look-alikes in a set may trade spellings, which only a process that has refreshed can plan away.
+        exact = not self.whole.anywhere(
+            lambda part: (
+                part.shape == "set" and any(p.anywhere(lambda q: q.mode == "optional_computed") for p in part.parts)
+            )
+        )
+        for refresh in (False, True) if just_applied and exact else (True,):
             self.process = self.start_process()
             if refresh:
                 self.refresh()

@@ -118,16 +118,17 @@ class Judge:
         return False
 
     def _wraps_hidden(self, part):
-        """Drift can cost an element its hidden values, and a field around it then has changed."""
+        """Drift can cost an element its hidden values. Only one that is written again to the letter is recognised."""
+
+        def around(outer):
+            return outer.replace and any(inner.anywhere(lambda one: one.hidden) for inner in outer.parts)
+
+        def respelt(one):
+            return one.replace and (one.parts or one.mode == "optional_computed" or one.scalar not in ("text", "int"))
+
         if not self.schema.updatable:
             return part.anywhere(lambda inner: inner.hidden and inner is not part)
-        return part.anywhere(
-            lambda p: p.replace and any(inner.anywhere(lambda q: q.hidden) for inner in p.parts)
-        ) or part.anywhere(
-            lambda p: (
-                p.hidden and p.parts and p.anywhere(lambda q: q.replace and (q.parts or q.mode == "optional_computed"))
-            )
-        )
+        return part.anywhere(lambda inner: around(inner) or (inner.hidden and inner.anywhere(respelt)))
 
     def _check_ownership(self):
         ids = Counter(stored["id"] for _, stored in self.api.objects() if "id" in stored)

@@ -95,6 +95,10 @@ class Pairer:
     def make_stages(self, element: Node) -> Sequence[Stage]:
         raise NotImplementedError
 
+    def immaterial(self, likeness: Likeness) -> Fields:
+        """The fields in which two wanted elements may differ and still be interchangeable."""
+        return NO_FIELDS
+
     def stages(self, element: Node) -> Sequence[Stage]:
         if element not in self._stages:
             self._stages[element] = self.make_stages(element)
@@ -154,7 +158,7 @@ class Pairer:
 
     def _certain(self, element: Node, wanted: Elements, available: Elements, stage: Stage) -> Pairs:
         pairs: Pairs = {}
-        tiers = _grouped(wanted, lambda item: _breadth(open_fields(element, item)))
+        tiers = _grouped(wanted, lambda item: _breadth(open_fields(element, item) - stage.likenesses[-1].ignored))
         for breadth in sorted(tiers):  # type: ignore[type-var]
             seeking = tiers[breadth]
             for likeness in stage.likenesses:
@@ -176,7 +180,7 @@ class Pairer:
         return {
             at: option
             for members, options in claims
-            if all(claimants[option] == 1 for option in options) and alike(members.values(), NO_FIELDS)
+            if all(claimants[option] == 1 for option in options) and alike(members.values(), self.immaterial(likeness))
             for at, option in zip(members, options, strict=False)
         }
 

@@ -83,7 +83,8 @@ def _after_drift(struct: Struct, hidden: Fields) -> Iterator[Stage]:
         # Look-alikes are told apart by a value that has lasted. One named like an id is the likeliest to.
         for field in sorted(lasting, key=lambda field: not field.name.endswith("id")):
             yield _ignoring(supplied - ids - {field})
-    names = [frozenset(struct.fields) - {f} for f in struct.fields if f.name == "name" and f not in hidden]
+    naming = {f for f in struct.fields if (f.name == "name" or f.name.endswith("_id")) and not f.unstable} - hidden
+    names = [frozenset(struct.fields) - naming] if struct.by_name.get("name") in naming else []
     for ignored in filter(leaves_something, dict.fromkeys([reported, supplied, *names])):
         yield Stage([Likeness(SATISFIES, ignored, lambda expected, _: not ids or expected["id"] is None)])
 

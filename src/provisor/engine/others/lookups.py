@@ -10,7 +10,7 @@ from provisor.api.errors import Defer, Error, Gone
 from provisor.engine.compare.settling import Refreshing
 from provisor.engine.components.definitions import Definition
 from provisor.engine.resources.importing import identified, identity_of
-from provisor.engine.resources.read import first_state, run_read
+from provisor.engine.resources.read import run_read, with_unread_defaults
 from provisor.engine.resources.results import collect, result
 from provisor.engine.running.calls import Call
 from provisor.engine.running.display import show
@@ -18,6 +18,7 @@ from provisor.engine.running.handlers import run_handler
 from provisor.schema.defaults import with_defaults
 from provisor.schema.expressions import Scope, suggestion
 from provisor.schema.objects import dump
+from provisor.schema.tree import Field, map_fields
 from provisor.values.types import State
 from provisor.values.unknown import UNSET
 
@@ -45,7 +46,12 @@ def supply(call: Call, definition: Definition, handler: str, config: State) -> t
 
 
 def _read_whole(call: Call, resource: Definition, state: State) -> State:
-    return first_state(Refreshing(), resource, state, *run_read(call, resource, state))
+    value = with_unread_defaults(resource.struct, state, *run_read(call, resource, state))
+    return map_fields(resource.struct, value, _has_default, lambda f, item: f.null_reads_as if item is None else item)
+
+
+def _has_default(field: Field) -> bool:
+    return field.default is not None
 
 
 def _read_derived(call: Call, source: Definition, resource: Definition, expected: State) -> State:

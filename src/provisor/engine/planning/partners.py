@@ -56,6 +56,9 @@ class PlanPairer(Pairer):
             return [keyed_stage(element, *self.relations)]
         return [self.content_stage(element, self.unread)]
 
+    def immaterial(self, likeness: Likeness) -> Fields:
+        return likeness.ignored  # They may be unknown in the first plan, and must not change the second.
+
     def content_stage(self, struct: Struct, left_out: Fields) -> Stage:
         ignored = left_out | struct.all_with(is_write_only)
         if not all(map(is_read_only, struct.fields)):  # Otherwise only a hook can have given it any content.

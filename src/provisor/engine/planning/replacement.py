@@ -21,7 +21,7 @@ from provisor.engine.planning.alignment import Aligned, Siblings
 from provisor.schema.equality import raising_on_unknowns
 from provisor.schema.objects import load_field
 from provisor.schema.sameness import SAME, same
-from provisor.schema.traits import has_replace, is_computed, is_hidden
+from provisor.schema.traits import has_replace, is_computed, is_hidden, is_read_only
 from provisor.schema.tree import NO_FIELDS, Field, Struct, map_fields, map_objects, objects_in
 from provisor.values.types import State, Value, bare
 from provisor.values.unknown import UNSET, UnknownError, holds_unknown, unmarked
@@ -155,7 +155,9 @@ class _Pool(NamedTuple):
 
 def _key(fields: Iterable[Field], item: Aligned | State) -> Hashable:
     value = item.value if isinstance(item, Aligned) else item
-    return tuple(SAME.field_key(field, value[field.name]) for field in fields)
+    return tuple(
+        SAME.field_key(f, value[f.name], f.nested.all_with(is_read_only) if f.nested else NO_FIELDS) for f in fields
+    )
 
 
 def _distinct(fields: Iterable[Field], items: Iterable[T]) -> list[T]:

@@ -73,15 +73,10 @@ def _is_users(node: Aligned, field: Field) -> bool:
 
 
 def _is_tolerated(edit: Edit) -> bool:
-    node = edit.node
-    if (
-        node.stand_in
-        and node.parent
-        and node.among
-        and node.among.alone
-        and _is_tolerated(Edit(node.parent, node.among.field))
-    ):
-        return True  # Its whole object comes or goes, and that says nothing.
+    parent, among = edit.node.parent, edit.node.among
+    comes_or_goes = edit.node.stand_in and among is not None and among.alone
+    if comes_or_goes and parent and among and parent.prior is not None and _is_tolerated(Edit(parent, among.field)):
+        return True
     if _is_users(edit.node, edit.field) or edit.new is AWAITED or holds_unknown(edit.new):
         return False
     # Only an import stores an empty object that nobody wrote.

@@ -11,6 +11,7 @@ from provisor.engine.running.handlers import run_handler
 from provisor.schema.expressions import Scope
 from provisor.schema.objects import filled_fields
 from provisor.schema.sameness import same
+from provisor.schema.tree import Struct
 from provisor.values.types import State
 from provisor.values.unknown import UNSET
 
@@ -33,7 +34,8 @@ def read(call: Call, resource: Definition, prior: State) -> State | None:
             return prior
         walk = Refreshing()
         if origins.imported == STARTED:
-            state = first_state(walk, resource, prior, value, filled)
+            expected = prior | {field.name: UNSET for field in struct.fields if prior[field.name] == field.absent()}
+            state = walk.object(struct, with_unread_defaults(struct, prior, value, filled), expected)
         else:
             state = walk.object(struct, value, prior)
             _check(call, resource, state, prior, walk)
@@ -57,11 +59,10 @@ def run_read(call: Call, resource: Definition, given: State) -> tuple[State, set
     return value, filled_fields(struct, instance, value)
 
 
-def first_state(walk: Refreshing, resource: Definition, given: State, value: State, filled: set[str]) -> State:
-    """The state of an object of which only `given` was known. What `read` did not fill takes its default."""
-    unknown = [field for field in resource.struct.fields if given[field.name] == field.absent()]
-    defaults = {f.name: f.default for f in unknown if f.name not in filled and f.default is not None}
-    return walk.object(resource.struct, value | defaults, given | {field.name: UNSET for field in unknown})
+def with_unread_defaults(struct: Struct, given: State, value: State, filled: set[str]) -> State:
+    """For an object of which only `given` was known: what `read` did not fill takes its default."""
+    unread = (field for field in struct.fields if given[field.name] is None and field.name not in filled)
+    return value | {field.name: field.default for field in unread if field.default is not None}
 
 
 def _check(call: Call, resource: Definition, state: State, prior: State, walk: Refreshing) -> None:

@@ -9,10 +9,10 @@ value that was assigned, at any depth, is a claim, and the best rank wins:
 4. what `read` assigned. An object may show its secret to its first reader.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from contextlib import ExitStack, suppress
+from decimal import Decimal
 from enum import IntEnum
-from functools import reduce
 
 from provisor.engine.compare.recognition import Recognizer
 from provisor.engine.compare.settling import supplemented
@@ -28,7 +28,7 @@ from provisor.schema.objects import (
 )
 from provisor.schema.tree import Field, Position, Struct, find_fields, map_fields, map_objects, objects_in
 from provisor.values.types import State, Value
-from provisor.values.unknown import UNSET, Inherited, Unknown, known_part, unmarked
+from provisor.values.unknown import UNSET, Held, Inherited, Unknown, contains, known_part, unmarked
 
 
 class Rank(IntEnum):
@@ -69,11 +69,11 @@ def _objects(value: object) -> list[object]:
     return list(filter(is_object, items))
 
 
-def _texts(value: Value) -> Iterator[str]:
+def _leaves(value: Value) -> Iterator[Hashable]:
     if isinstance(value, list | dict):
         for item in value.values() if isinstance(value, dict) else value:
-            yield from _texts(item)
-    elif isinstance(value, str):
+            yield from _leaves(item)
+    elif isinstance(value, str | int | float | Decimal):
         yield value
 
 
@@ -83,7 +83,7 @@ class Claims:
     def __init__(self, struct: Struct, instance: object, undo: ExitStack) -> None:
         self.undo, self.recognizer = undo, Recognizer()
         planned = known_part(vars(instance)[BINDING][1])
-        self.stored = {text for _, value in find_fields(struct, planned, _is_not_read_back) for text in _texts(value)}
+        self.stored = {leaf for _, value in find_fields(struct, planned, _is_not_read_back) for leaf in _leaves(value)}
         self.dropped: set[Field] = set()
         """The fields with an element whose new secret no later element could be seen to have inherited."""
         self._stake(struct, instance)
@@ -92,45 +92,47 @@ class Claims:
             if type(held.get(field.attr)) is Dumped:
                 held[field.attr] = Dumped(_settled(field, held[field.attr].value))
 
-    def _stake(self, struct: Struct, instance: object) -> None:
+    def _stake(self, struct: Struct, instance: object, by_read: bool = False) -> None:
+        """`by_read` is how the object itself was first assigned."""
         held = vars(instance)
         for field in struct.having(_is_not_read_back):
             if field.attr not in held or type(held[field.attr]) is Dumped:
                 continue
-            given = Assignment(held[field.attr], held.get(BUILT_BY_READ, False))
+            given = Assignment(held[field.attr], BINDING not in held and (by_read or BUILT_BY_READ in held))
             assignments = held.get(ASSIGNMENTS, {}).get(field.attr) or [given]
             if field.nested is not None:
-                for inner in (inner for assignment in assignments for inner in _objects(assignment.value)):
-                    self._stake(field.nested, inner)
+                for value, assigned_by_read in assignments:
+                    for inner in _objects(value):
+                        self._stake(field.nested, inner, assigned_by_read)
             self.undo.callback(held.__setitem__, field.attr, held[field.attr])
+            stored = held[BINDING][1].get(field.name) if BINDING in held else None
             with suppress(ValueError):  # A last value of the wrong type is left to be reported.
-                last = self._draft(field, assignments[-1])
-                stored = [held[BINDING][1].get(field.name)] if BINDING in held else []
-                drafts = [*stored, *self._sound_drafts(field, assignments[:-1]), last]
-                if field.attr not in held.get(ONLY_READ, ()) or not _is_empty(unmarked(last)):
-                    held[field.attr] = Dumped(reduce(lambda *both, field=field: self._merged(field, *both), drafts))
+                value = self._draft(field, assignments[-1], stored)
+                if field.attr in held.get(ONLY_READ, ()) and _is_empty(unmarked(value)):
+                    continue
+                for assignment in reversed(assignments[:-1]):
+                    with suppress(ValueError):
+                        value = self._merged(field, self._draft(field, assignment, stored), value)
+                # What the plan knows is restored when the result is settled, which can pair look-alikes better.
+                is_held = contains(stored, lambda item: type(item) is Held)
+                held[field.attr] = Dumped(self._merged(field, stored, value) if is_held else value)
 
-    def _sound_drafts(self, field: Field, assignments: list[Assignment]) -> Iterator[Value]:
-        for assignment in assignments:
-            with suppress(ValueError):
-                yield self._draft(field, assignment)
-
-    def _draft(self, field: Field, assignment: Assignment) -> Value:
+    def _draft(self, field: Field, assignment: Assignment, stored: Value) -> Value:
         wire = dump_field(field, assignment.value)
         if field.read_back:
             return wire
-        wire = map_objects(field, wire, lambda struct, _, item: _settled_object(struct, item))
-        if assignment.by_read:
-            # The server chooses no value for a field that only users write, so this one is a mask.
-            is_mask = not field.computed and field.nested is None
-            return (
-                Claim(UNSET, Rank.NOTHING) if is_mask else Claim(wire, Rank.NOTHING if _is_empty(wire) else Rank.READ)
-            )
-        return Claim(wire, Rank.CARRIED if _is_empty(wire) or self._is_carried(wire) else Rank.NEW)
+        wire = _settled(field, wire)
+        if _is_empty(wire):
+            clears = not assignment.by_read and not _is_empty(unmarked(stored))
+            return Claim(wire, Rank.CARRIED if clears else Rank.NOTHING)
+        if not assignment.by_read:
+            return Claim(wire, Rank.CARRIED if self._is_carried(wire) else Rank.NEW)
+        # The server chooses no value for a field that only users write, so there this is a mask.
+        return Claim(wire, Rank.READ) if field.computed or field.nested is not None else Claim(UNSET, Rank.NOTHING)
 
     def _is_carried(self, value: Value) -> bool:
-        texts = set(_texts(value))
-        return bool(texts) and texts <= self.stored
+        leaves = set(_leaves(value))
+        return bool(leaves) and leaves <= self.stored
 
     def _merged(self, field: Field, earlier: Value, later: Value) -> Value:
         """`later`, with the better claim to each hidden value in it."""
@@ -147,15 +149,9 @@ class Claims:
 
         def each(struct: Struct, at: Position, item: State) -> State:
             hidden = struct.having(_is_not_read_back) if at in partners else ()
-            return item | {f.name: self._inherited(f, partners[at][f.name], item[f.name]) for f in hidden}
+            return item | {f.name: self._merged(f, partners[at][f.name], item[f.name]) for f in hidden}
 
         return map_objects(field, later, each)
-
-    def _inherited(self, field: Field, earlier: Value, later: Value) -> Value:
-        """A constructor's None is what an API's answer leaves out, and not the handler's word."""
-        if type(later) is Claim and _is_empty(later.value):
-            later = Claim(later.value, Rank.NOTHING)
-        return self._merged(field, earlier, later)
 
     def _better(self, field: Field, earlier: Claim, later: Claim) -> Claim:
         if earlier.rank == later.rank == Rank.NEW:
@@ -169,7 +165,7 @@ class Claims:
 
     def _grown(self, field: Field, earlier: Value, later: Value) -> Value:
         if field.node.type.kind == "map":
-            return later | {key: item for key, item in earlier.items() if not (key in later and self._is_carried(item))}
+            return later | {key: item for key, item in earlier.items() if not self._is_carried(item)}
         adds = field.node.type.kind in ("list", "set") and all(
             item in later or self._is_carried(item) for item in earlier
         )
