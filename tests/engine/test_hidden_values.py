@@ -273,3 +273,40 @@ def test_a_namesake_with_another_id_gets_no_secret():
     driver = Driver(Thing)
     driver.apply()
     assert secrets(driver.read()) == {"a": None}
+
+
+def set_after_read(self):
+    self.read(None)
+    self.tokens["b"] = "of b"
+
+
+def merge_after_read(self):
+    self.read(None)
+    self.tokens = self.tokens | {"b": "of b"}
+
+
+def carry_before_read(self):
+    self.tokens = {"a": "of a", "b": "of b"}
+    self.read(None)
+
+
+@pytest.mark.parametrize("add", [set_after_read, merge_after_read, carry_before_read])
+def test_each_entry_of_a_hidden_map_is_judged_alone(add):
+    class Thing(Stub):
+        rotation: int
+        tokens: dict[str, str] = pv.computed(read_back=False, derived_from=["rotation"])
+
+        def create(self, ctx):
+            self.tokens = {"a": "of a"}
+
+        def read(self, ctx):
+            self.tokens = dict.fromkeys("ab", "***")
+
+        def update(self, ctx, old):
+            add(self)
+
+        def delete(self, ctx): ...
+
+    driver = Driver(Thing)
+    driver.apply(rotation=1)
+    assert driver.apply(rotation=2)["tokens"] == {"a": "of a", "b": "of b"}

@@ -260,6 +260,9 @@ A, B = {"name": "a", "kind": "ssd"}, {"name": "b", "kind": "hdd"}
         ),
         ("unkeyed", [{"note": "a", "size": 5}], [{"note": "b", "size": 1}, {"note": "a", "size": 6}], False),
         ("mapped", {"a": {"kind": "ssd"}}, {"a": {"kind": "hdd"}}, True),
+        ("unkeyed", [{"size": 10}, {"size": 100}], [{"size": 150}, {"size": 20}], False),
+        ("unkeyed", [{"size": 100}, {"size": 10}, {"size": 20}], [{"size": 15}, {"size": 25}], False),
+        ("unkeyed", [{"size": 10}, {"size": 100}], [{"size": 50}, {"size": 20}], True),
     ],
 )
 def test_replacement(field, before, after, replaces):

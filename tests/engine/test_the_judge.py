@@ -102,7 +102,7 @@ MISTAKES = {
     "the prior is planned in the apply phase too": ("engine/planning/plan.py", " or not call.session.refreshed", ""),
     "the last secret assigned wins": (
         "engine/resources/results.py",
-        "Claims(struct, instance, undo).dropped",
+        "RealValues(struct, instance, undo).dropped",
         "()",
     ),
     "a mask is stored": ("engine/compare/settling.py", "elif not field.read_back or field.inert", "elif field.inert"),

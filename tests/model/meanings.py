@@ -71,7 +71,11 @@ def distinct(part, value):
         return list(dict.fromkeys(value))
     telling = part.keys or part.parts
     value = {gist(altered(telling, hook=lambda _: ""), item, VISIBLE): item for item in value}.values()
-    return list({gist(telling, effective(telling, item), VISIBLE): item for item in value}.values())
+    value = {gist(telling, effective(telling, item), VISIBLE): item for item in value}.values()
+    if part.keys or not any(inner.anywhere(lambda one: one.hidden and one.stored) for inner in part.parts):
+        return list(value)
+    never_open = altered(telling, mode=lambda mode: "computed" if mode == "optional_computed" else mode)
+    return list({gist(never_open, effective(telling, item), VISIBLE): item for item in value}.values())
 
 
 def edited(rng, parts, meaning):

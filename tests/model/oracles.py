@@ -6,7 +6,7 @@ from random import Random
 
 from model import histories
 from model.api import Api
-from model.meanings import EXACT, LOOSE, VISIBLE, View, assignments, effective, elements, gist, matches
+from model.meanings import EXACT, LOOSE, VISIBLE, View, assignments, effective, elements, gist, matches, value_gist
 from model.replacements import Bound, replaces
 from model.schemas import altered, named
 from model.spellings import is_late, spelt, with_unknowns
@@ -15,6 +15,17 @@ from provisor import UNKNOWN
 
 def _is_open(part):
     return part.mode == "optional_computed" or part.supplied_by_hook
+
+
+def _is_hollow(part, stored):
+    def says_nothing(inner):
+        value = stored[inner.name]
+        if inner.parts and inner.shape == "one" and value is not None:
+            return _is_hollow(inner, value)
+        return value_gist(inner, value, LOOSE) == value_gist(inner, None, LOOSE)
+
+    shown = [inner for inner in part.parts if inner.mode != "write_only" and not inner.hidden]
+    return part.shape == "one" and all(inner.stored and says_nothing(inner) for inner in shown)
 
 
 class Judge:
@@ -35,6 +46,8 @@ class Judge:
 
     def begin(self, step):
         """Lets the step's event happen. Gives the configuration, and the same with what is unknown at first."""
+        if step.event == "import" and any(_is_hollow(*found) for found in self.api.objects()):
+            step.event = ""  # After an import, an object of nulls and no object cannot be told apart.
         self.step, self.previous, self.meaning = step, self.meaning, step.meaning
         self.edited = self.previous is None or any(map(self._is_edited, self.parts))
         if step.event == "drift":

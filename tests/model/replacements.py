@@ -114,7 +114,8 @@ def _pooled(part, olds, news, bound):
 
 
 def _values_differ(part, old, new, bound):
-    old, new = (Counter(value_gist(part, value, bound.view) for value in side) for side in (old, new))
+    view = bound.view._replace(strict=True) if _is_open(part) and bound.doubt else bound.view
+    old, new = (Counter(value_gist(part, value, view) for value in side) for side in (old, new))
     for nothing in (None, 0) if (part.scalar, part.mode, part.shape) == ("bool", "default", "one") else (None,):
         del old[nothing], new[nothing]
     if any(inner.anywhere(_is_open) for inner in part.parts):

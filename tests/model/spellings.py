@@ -67,34 +67,36 @@ def from_python(scalar, value):
     return int(value)
 
 
-def _as_written(scalar, meaning, rng):
+def _as_written(scalar, meaning, rng, precise):
+    precise = precise and meaning != DEFAULT
     value = as_python(scalar, meaning, rng)
     match scalar:
         case "json":
             return json.dumps(value, sort_keys=rng.random() < 0.5, indent=rng.choice([None, 1]))
         case "ip":
             return rng.choice([str(value), value.exploded.upper()])
-        case "time" if meaning != DEFAULT:  # More digits than Python holds.
+        case "time" if precise:  # More digits than Python holds.
             return value.isoformat().replace(":00+", ":00.000000001+").replace(":00-", ":00.000000001-")
         case "time":
             return value.isoformat()
         case "float":
-            return Decimal(f"{meaning}.{'3' * (16 if meaning == DEFAULT else 25)}")
+            return Decimal(f"{meaning}.{'3' * 25}" if precise else repr(value))
         case "dynamic":
             sequence = Type(rng.choice(["list", "tuple"]), (NUMBER,))
             return Typed(object_type({"n": sequence, "s": STRING}), value)
     return value
 
 
-def spelt(rng, parts, meaning):
-    """A configuration for `meaning`."""
+def spelt(rng, parts, meaning, precise=True):
+    """A configuration for `meaning`. What the server may have supplied has no more digits than it would give."""
+
+    def element(part, item):
+        digits = precise and part.mode != "optional_computed"
+        return spelt(rng, part.parts, item, digits) if part.parts else _as_written(part.scalar, item, rng, digits)
+
     config = {}
     for part in parts:
-        value = each(
-            part,
-            meaning.get(part.name),
-            lambda item, p=part: spelt(rng, p.parts, item) if p.parts else _as_written(p.scalar, item, rng),
-        )
+        value = each(part, meaning.get(part.name), lambda item, part=part: element(part, item))
         config[part.name] = rng.sample(value, len(value)) if part.unordered and value else value
     return config
 

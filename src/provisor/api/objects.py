@@ -15,7 +15,7 @@ from provisor.schema.build import build_struct
 from provisor.schema.declarations import Spec, declarations
 from provisor.schema.equality import python_key
 from provisor.schema.expressions import suggestion
-from provisor.schema.objects import ASSIGNMENTS, BINDING, BUILT_BY_READ, ONLY_READ, READING, Assignment, dump
+from provisor.schema.objects import BINDING, FORMER, ONLY_READ, dump
 from provisor.schema.tree import Field, Node
 from provisor.values.types import Typed, Value, bare
 from provisor.values.unknown import UNKNOWN, Unknown, UnknownError, readable
@@ -54,8 +54,6 @@ class Object:
                 cls._pv_nearby = dict(sys._getframe(1).f_locals)
 
         def __init__(self, **values):
-            if READING.get():
-                self.__dict__[BUILT_BY_READ] = True
             assign(self, values)
             fields = declarations(type(self))
             missing = [a for a, field in fields.items() if field.spec.kind == "required" and a not in values]
@@ -65,7 +63,8 @@ class Object:
         def __setattr__(self, attr, value):
             cls = type(self)
             if attr in declarations(cls):
-                _note_assignment(self, attr, value)
+                if attr in self.__dict__:
+                    _note_former(self, attr)
                 self.__dict__[attr] = value
             elif attr.startswith("_") or hasattr(getattr(cls, attr, None), "__set__"):
                 object.__setattr__(self, attr, value)
@@ -95,21 +94,14 @@ class Object:
         return copied
 
 
-def _note_assignment(instance: Object, attr: str, value: object) -> None:
+def _note_former(instance: Object, attr: str) -> None:
     """Every value of a secret field must be masked, and of a hidden field's values only one is real."""
     held = instance.__dict__
-    if attr in held.get(ONLY_READ, ()):
-        held[ONLY_READ] = held[ONLY_READ] - {attr}
-    struct = held[BINDING][0] if BINDING in held else None
-    field: Field | None = None if struct is None else struct.by_attr.get(attr)
-    if struct is None or field is None:
-        noteworthy = struct is None and (attr in held or READING.get() != (BUILT_BY_READ in held))
-    else:
-        noteworthy = field.secret or field.hidden_within or struct.concealed
-    if noteworthy:
-        noted = held.get(ASSIGNMENTS, {})
-        earlier = noted.get(attr) or ([Assignment(held[attr], held.get(BUILT_BY_READ, False))] if attr in held else [])
-        held[ASSIGNMENTS] = noted | {attr: [*earlier, Assignment(value, READING.get())]}
+    held[ONLY_READ] = held.get(ONLY_READ, set()) - {attr}
+    field: Field | None = held[BINDING][0].by_attr.get(attr) if BINDING in held else None
+    if field is None or field.secret or field.hidden_within or held[BINDING][0].concealed:
+        former = held.get(FORMER, {})
+        held[FORMER] = former | {attr: [*former.get(attr, ()), held[attr]]}
 
 
 def _secret(instance: Object, spec: Spec) -> bool:
@@ -121,11 +113,9 @@ def assigned_secrets(value: Any, secret: bool = False) -> Iterator[Any]:
     """What sensitive fields inside `value` hold, whether or not it has the right type."""
     if isinstance(value, Object):
         fields = declarations(type(value))
-        for attr, item in [*vars(value).items(), *vars(value).get(ASSIGNMENTS, {}).items()]:
+        for attr, item in [*vars(value).items(), *vars(value).get(FORMER, {}).items()]:
             if attr in fields and fields[attr].spec.kind != "internal":
                 yield from assigned_secrets(item, secret or _secret(value, fields[attr].spec))
-    elif isinstance(value, Assignment):
-        yield from assigned_secrets(value.value, secret)
     elif isinstance(value, dict | list | tuple | set | frozenset):
         for item in list(value.values() if isinstance(value, dict) else value):
             yield from assigned_secrets(item, secret)

@@ -6,7 +6,6 @@ everything else keeps its spelling, its unknowns and its place.
 """
 
 from collections.abc import Mapping, Set
-from contextvars import ContextVar
 from typing import Any, NamedTuple
 
 from provisor.schema.scalars import TEXT, clean_text, wrong_type
@@ -19,18 +18,10 @@ BINDING = "_pv_binding"
 """The instance attribute that holds (struct, wire value, filling)."""
 ONLY_READ = "_pv_only_read"
 """The instance attribute that names the fields that were converted, but never assigned."""
-ASSIGNMENTS = "_pv_assignments"
-"""The instance attribute that lists all that was assigned to each secret or hidden field."""
-BUILT_BY_READ = "_pv_built_by_read"
-"""The instance attribute of an object that was constructed during a `read`."""
-READING = ContextVar("reading", default=False)
-"""Whether the `read` of a resource with hidden values is running."""
-
-
-class Assignment(NamedTuple):
-    value: object
-    by_read: bool
-    """Whether the resource's `read` made it, called from another handler."""
+FORMER = "_pv_former"
+"""The instance attribute that lists what each secret or hidden field held before it was assigned again."""
+READS = "_pv_reads"
+"""The instance attribute that lists the wire value before and after each `read` that a handler has called."""
 
 
 class Revised(dict[str, Value]):

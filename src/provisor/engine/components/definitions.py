@@ -66,9 +66,9 @@ class Definition:
             if problems:
                 raise SchemaError(problems)
         if kind == "resource" and "read" in self.handlers and any(f.hidden_within for f in self.struct.fields):
-            from provisor.engine.components.reading import mark_reads
+            from provisor.engine.components.reading import watch_reads
 
-            mark_reads(cls)
+            watch_reads(cls)
 
     @cached_property
     def updatable(self) -> bool:

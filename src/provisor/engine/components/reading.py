@@ -1,51 +1,46 @@
-"""Marks the time in which a resource's `read` runs. Handlers call it directly, so nothing else can know."""
+"""Notes what a resource's `read` changes when another handler calls it, as nothing else can know."""
 
 from collections.abc import Awaitable, Iterator
 from contextlib import contextmanager
-from copy import deepcopy
 from functools import wraps
 from typing import Any
 
-from provisor.schema.objects import ASSIGNMENTS, BINDING, READING, Assignment
+from provisor.schema.objects import BINDING, FORMER, READS, Dumped, dump_object
 
 
 @contextmanager
-def _reading() -> Iterator[None]:
-    token = READING.set(True)
+def _watched(instance: object) -> Iterator[None]:
+    held = vars(instance)
+    struct = held[BINDING][0]
+    before = dump_object(struct, instance, [])
+    former = held.get(FORMER, {})
+    # `read` may change these in place.
+    copies = {f.attr: Dumped(before[f.name]) for f in struct.fields if f.hidden_within and f.attr in held}
+    held[FORMER] = former | {attr: [*former.get(attr, ()), held[attr], copy] for attr, copy in copies.items()}
     try:
         yield
     finally:
-        READING.reset(token)
+        held[READS] = [*held.get(READS, ()), (before, dump_object(struct, instance, []))]
 
 
-async def _awaited(outcome: Awaitable[object]) -> object:
-    with _reading():
+async def _awaited(instance: object, outcome: Awaitable[object]) -> object:
+    with _watched(instance):
         return await outcome
 
 
-def _keep_copies(instance: object) -> None:
-    """`read` may change in place what the handler that calls it has assigned."""
-    held = vars(instance)
-    struct, _, filling = held.get(BINDING, (None, None, False))
-    for field in struct.fields if filling else ():
-        if field.hidden_within and field.attr in held:
-            noted = held.get(ASSIGNMENTS, {})
-            *earlier, last = noted.get(field.attr) or [Assignment(held[field.attr], by_read=False)]
-            if not last.by_read and (copied := deepcopy(last.value)) is not last.value:
-                held[ASSIGNMENTS] = noted | {field.attr: [*earlier, last._replace(value=copied), last]}
-
-
-def mark_reads(cls: Any) -> None:
+def watch_reads(cls: Any) -> None:
     read = cls.read
-    if hasattr(read, "_pv_marks_reads"):
+    if hasattr(read, "_pv_watched"):
         return
 
     @wraps(read)
-    def marked(self: object, *arguments: object, **keywords: object) -> object:
-        _keep_copies(self)
-        with _reading():
+    def watched(self: object, *arguments: object, **keywords: object) -> object:
+        _, _, filling = vars(self).get(BINDING, (None, None, False))
+        if not filling:
+            return read(self, *arguments, **keywords)
+        with _watched(self):
             outcome = read(self, *arguments, **keywords)
-        return _awaited(outcome) if hasattr(outcome, "__await__") else outcome
+        return _awaited(self, outcome) if hasattr(outcome, "__await__") else outcome
 
-    vars(marked)["_pv_marks_reads"] = True
-    cls.read = marked
+    vars(watched)["_pv_watched"] = True
+    cls.read = watched

@@ -10,6 +10,7 @@
 6. An undecided element is compared with all that it may turn out to be.
 """
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from functools import cache
 from itertools import zip_longest
@@ -180,12 +181,14 @@ def _has_condition(field: Field) -> bool:
 
 
 def _without_keys(pool: _Pool) -> Iterator[Edit]:
-    """A condition is about one element, so it first follows those in which nothing else differs."""
+    """A condition is about one element, so it first follows each that is alone in all that has not changed."""
     struct, pairer, may_shift = pool.struct, pool.siblings.pairer, False
     if conditional := struct.all_with(_has_condition):
         new, old = dict(enumerate(pool.new)), dict(enumerate(pool.old))
         stage = pairer.content_stage(struct, conditional | pairer.unread)
         found, undecided = pairer.resolve(struct, {at: node.value for at, node in new.items()}, old, stage)
+        groups = Counter(stage.group_key(struct, item) for item in (*(node.value for node in pool.new), *pool.old))
+        found = {at: to for at, to in found.items() if groups[stage.group_key(struct, old[to])] == 2}
         for at, to in found.items():
             yield from _within(new[at].against(old[to]))
         fields = struct.having(_has_condition)

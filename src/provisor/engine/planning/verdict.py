@@ -41,7 +41,7 @@ def judge(root: Aligned, updatable: bool) -> Verdict:
         for edit in causes(root, field) if updatable else edits(root, field):
             if _is_newly_supplied(edit) or _undoes_drift(edit):
                 continue
-            unread = bool(origins.imported) and _is_unread(edit.node, edit.field)
+            unread = _is_imported(edit) and _is_unread(edit.node, edit.field)
             if unread and origins.imported == ADOPTING:
                 _adopt(edit.node, edit.field, known_part(edit.new))
                 verdict.adopted.append(edit)
@@ -80,9 +80,13 @@ def _is_tolerated(edit: Edit) -> bool:
     if _is_users(edit.node, edit.field) or edit.new is AWAITED or holds_unknown(edit.new):
         return False
     # Only an import stores an empty object that nobody wrote.
-    if isinstance(edit.field.node, Struct) and not edit.node.request.origins.imported:
+    if isinstance(edit.field.node, Struct) and (edit.old is None or (edit.new is None and not _is_imported(edit))):
         return False
     return satisfies(edit.field, edit.old, edit.new)
+
+
+def _is_imported(edit: Edit) -> bool:
+    return bool(edit.node.request.origins.imported)
 
 
 def _is_unread(node: Aligned, field: Field) -> bool:

@@ -54,10 +54,10 @@ def collect_supplied(call: Call, struct: Struct, instance: object, handler: str)
     """Like `collect`, after a handler that supplies values."""
     with ExitStack() as undo:
         if any(field.hidden_within for field in struct.fields):
-            from provisor.engine.resources.shown_once import Claims
+            from provisor.engine.resources.shown_once import RealValues
 
             with call.guard(f"Checking the result of {struct.label}.{handler}"):
-                for field in Claims(struct, instance, undo).dropped:
+                for field in RealValues(struct, instance, undo).dropped:
                     call.warn(
                         f"A hidden value in {field.name} is not saved",
                         f"{struct.label}.{handler} assigned the elements again, and nothing shows which is which. "

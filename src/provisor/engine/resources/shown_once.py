@@ -1,12 +1,11 @@
 """Which of the values that a handler gave to a hidden field is the real one.
 
-A create that stores a new secret and then calls `read` would otherwise save the mask that `read` reports. So each
-value that was assigned, at any depth, is a claim, and the best rank wins:
+A create that stores a new secret and then calls `read` would otherwise save the mask that `read` reports. So all
+that a field has held, at any depth, is ranked by where it came from, and the best wins:
 
-1. a new value from the handler itself. Of two the earlier wins, though the later may add to a collection;
-2. a stored value that the handler carried over, or its word that there is none;
-3. the stored value;
-4. what `read` assigned. An object may show its secret to its first reader.
+1. a value that is new. Of two the earlier wins, though the later may add to a collection;
+2. a value that was stored, or the handler's word that there is none any more;
+3. a value that `read` brought. An object may show its secret to its first reader.
 """
 
 from collections.abc import Hashable, Iterator, Mapping
@@ -16,37 +15,17 @@ from enum import IntEnum
 
 from provisor.engine.compare.recognition import Recognizer
 from provisor.engine.compare.settling import supplemented
-from provisor.schema.objects import (
-    ASSIGNMENTS,
-    BINDING,
-    BUILT_BY_READ,
-    ONLY_READ,
-    Assignment,
-    Dumped,
-    dump_field,
-    is_object,
-)
-from provisor.schema.tree import Field, Position, Struct, find_fields, map_fields, map_objects, objects_in
-from provisor.values.types import State, Value
-from provisor.values.unknown import UNSET, Held, Inherited, Unknown, contains, known_part, unmarked
+from provisor.schema.objects import BINDING, FORMER, READS, Dumped, Revised, dump_field, is_object
+from provisor.schema.tree import Field, Position, Struct, find_fields, map_objects, objects_in, positions
+from provisor.values.types import State, Value, bare
+from provisor.values.unknown import UNSET, Held, Unknown, contains, known_part, unmarked
 
 
 class Rank(IntEnum):
     NOTHING = 0
     READ = 1
     STORED = 2
-    CARRIED = 3
-    NEW = 4
-
-
-class Claim(Inherited):
-    """Stands for a hidden value until the real one is chosen. Like any inherited value, it is open to pairing."""
-
-    __slots__ = ("rank",)
-
-    def __init__(self, value: Value, rank: Rank) -> None:
-        super().__init__(value)
-        self.rank = rank
+    NEW = 3
 
 
 def _is_not_read_back(field: Field) -> bool:
@@ -54,14 +33,7 @@ def _is_not_read_back(field: Field) -> bool:
 
 
 def _is_empty(value: Value) -> bool:
-    return isinstance(value, Unknown) or value in (None, "", [], {})
-
-
-def _as_claim(value: Value) -> Claim:
-    """What no assignment has touched is as the plan had it."""
-    if isinstance(value, Claim):
-        return value
-    return Claim(value, Rank.NOTHING if _is_empty(unmarked(value)) else Rank.STORED)
+    return bare(value) in (None, "", [], {})
 
 
 def _objects(value: object) -> list[object]:
@@ -70,120 +42,117 @@ def _objects(value: object) -> list[object]:
 
 
 def _leaves(value: Value) -> Iterator[Hashable]:
+    value = bare(value)
     if isinstance(value, list | dict):
-        for item in value.values() if isinstance(value, dict) else value:
+        for _, item in positions(value):
             yield from _leaves(item)
-    elif isinstance(value, str | int | float | Decimal):
+    elif isinstance(value, str | int | float | Decimal) and value != "":
         yield value
 
 
-class Claims:
+def _contents(struct: Struct, state: State) -> set[Hashable]:
+    """All that the hidden fields hold. A field that is empty somewhere stands for itself."""
+    found = find_fields(struct, state, _is_not_read_back)
+    return {item for field, value in found for item in ([field] if _is_empty(value) else _leaves(value))}
+
+
+class RealValues:
     """Makes a handler's object dump the real values, until `undo` gives it back to its author as it was."""
 
     def __init__(self, struct: Struct, instance: object, undo: ExitStack) -> None:
         self.undo, self.recognizer = undo, Recognizer()
-        planned = known_part(vars(instance)[BINDING][1])
-        self.stored = {leaf for _, value in find_fields(struct, planned, _is_not_read_back) for leaf in _leaves(value)}
-        self.dropped: set[Field] = set()
-        """The fields with an element whose new secret no later element could be seen to have inherited."""
-        self._stake(struct, instance)
         held = vars(instance)
-        for field in struct.having(_is_not_read_back):
-            if type(held.get(field.attr)) is Dumped:
-                held[field.attr] = Dumped(_settled(field, held[field.attr].value))
+        self.stored = _contents(struct, known_part(held[BINDING][1]))
+        self.read: set[Hashable] = set()
+        for before, after in held.get(READS, ()):
+            self.read |= _contents(struct, after) - _contents(struct, before)
+        self.dropped: set[Field] = set()
+        """The fields with an element whose new secret no element of the result can be seen to have."""
+        self._choose(struct, instance)
 
-    def _stake(self, struct: Struct, instance: object, by_read: bool = False) -> None:
-        """`by_read` is how the object itself was first assigned."""
+    def _choose(self, struct: Struct, instance: object) -> None:
         held = vars(instance)
         for field in struct.having(_is_not_read_back):
             if field.attr not in held or type(held[field.attr]) is Dumped:
                 continue
-            given = Assignment(held[field.attr], BINDING not in held and (by_read or BUILT_BY_READ in held))
-            assignments = held.get(ASSIGNMENTS, {}).get(field.attr) or [given]
+            former, last = held.get(FORMER, {}).get(field.attr, []), held[field.attr]
             if field.nested is not None:
-                for value, assigned_by_read in assignments:
-                    for inner in _objects(value):
-                        self._stake(field.nested, inner, assigned_by_read)
-            self.undo.callback(held.__setitem__, field.attr, held[field.attr])
-            stored = held[BINDING][1].get(field.name) if BINDING in held else None
+                for inner in (inner for value in (*former, last) for inner in _objects(value)):
+                    self._choose(field.nested, inner)
+            planned = held[BINDING][1].get(field.name) if BINDING in held else None
+            self.undo.callback(held.__setitem__, field.attr, last)
             with suppress(ValueError):  # A last value of the wrong type is left to be reported.
-                value = self._draft(field, assignments[-1], stored)
-                if field.attr in held.get(ONLY_READ, ()) and _is_empty(unmarked(value)):
-                    continue
-                for assignment in reversed(assignments[:-1]):
-                    with suppress(ValueError):
-                        value = self._merged(field, self._draft(field, assignment, stored), value)
-                # What the plan knows is restored when the result is settled, which can pair look-alikes better.
-                is_held = contains(stored, lambda item: type(item) is Held)
-                held[field.attr] = Dumped(self._merged(field, stored, value) if is_held else value)
+                held[field.attr] = Dumped(self._chosen(field, planned, former, dump_field(field, last)))
 
-    def _draft(self, field: Field, assignment: Assignment, stored: Value) -> Value:
-        wire = dump_field(field, assignment.value)
-        if field.read_back:
-            return wire
-        wire = _settled(field, wire)
-        if _is_empty(wire):
-            clears = not assignment.by_read and not _is_empty(unmarked(stored))
-            return Claim(wire, Rank.CARRIED if clears else Rank.NOTHING)
-        if not assignment.by_read:
-            return Claim(wire, Rank.CARRIED if self._is_carried(wire) else Rank.NEW)
-        # The server chooses no value for a field that only users write, so there this is a mask.
-        return Claim(wire, Rank.READ) if field.computed or field.nested is not None else Claim(UNSET, Rank.NOTHING)
+    def _chosen(self, field: Field, planned: Value, former: list[object], value: Value) -> Value:
+        drafts = []
+        for draft in former:
+            with suppress(ValueError):
+                drafts.append(dump_field(field, draft))
+        cleared = not field.read_back and field not in self.read and any(map(_is_empty, [*drafts, value]))
+        for draft in reversed(drafts):
+            value = self._merged(field, draft, value)
+        # What the plan knows is restored when the result is settled, which can pair look-alikes better.
+        if not contains(planned, lambda item: type(item) is Held):
+            return self._merged(field, None, value)
+        if cleared and self._rank(value) <= Rank.READ and not _is_empty(unmarked(planned)):
+            return None
+        return self._merged(field, planned, value)
 
-    def _is_carried(self, value: Value) -> bool:
+    def _rank(self, value: Value) -> Rank:
         leaves = set(_leaves(value))
-        return bool(leaves) and leaves <= self.stored
+        if leaves - self.stored - self.read:
+            return Rank.NEW
+        return Rank.STORED if leaves & self.stored else Rank.READ if leaves else Rank.NOTHING
 
     def _merged(self, field: Field, earlier: Value, later: Value) -> Value:
-        """`later`, with the better claim to each hidden value in it."""
-        if not field.read_back:
-            return self._better(field, _as_claim(earlier), _as_claim(later))
+        """`later`, with the better of the two for each hidden value in it."""
         earlier = unmarked(earlier)
-        partners = self.recognizer.counterparts(field, earlier, later)
-        before, after = objects_in(field, earlier), objects_in(field, later)
-        if isinstance(later, list) and len(before) == len(after) == len(later) == 1 and not field.nested.keys:  # type: ignore[union-attr]
-            partners = {0: before[0]} if _has_new_claims(field, before) else partners
+        if not field.read_back:
+            return self._better(field, earlier, later)
+        before, partners = objects_in(field, earlier), self.recognizer.counterparts(field, earlier, later)
+        is_only_one = isinstance(later, list) and len(before) == len(later) == 1
+        if is_only_one and field.nested and not field.nested.keys and self._holds_new(field, before):
+            partners = {0: before[0]}
         paired = set(map(id, partners.values()))
-        if _has_new_claims(field, [item for item in before if id(item) not in paired]):
+        if self._holds_new(field, [item for item in before if id(item) not in paired], apart_from=later):
             self.dropped.add(field)
 
         def each(struct: Struct, at: Position, item: State) -> State:
-            hidden = struct.having(_is_not_read_back) if at in partners else ()
-            return item | {f.name: self._merged(f, partners[at][f.name], item[f.name]) for f in hidden}
+            partner = partners.get(at) or struct.empty()
+            if type(item) is Revised and item.source is partner:
+                return item
+            hidden = struct.having(_is_not_read_back)
+            return item | {f.name: self._merged(f, partner[f.name], item[f.name]) for f in hidden}
 
         return map_objects(field, later, each)
 
-    def _better(self, field: Field, earlier: Claim, later: Claim) -> Claim:
-        if earlier.rank == later.rank == Rank.NEW:
-            return Claim(self._supplemented(field, self._grown(field, earlier.value, later.value), later), Rank.NEW)
-        if later.rank > earlier.rank or later.rank == earlier.rank != Rank.READ:
-            return Claim(self._supplemented(field, later.value, earlier), later.rank)
-        return Claim(self._supplemented(field, unmarked(earlier.value), later), earlier.rank)
+    def _holds_new(self, field: Field, objects: list[State], apart_from: Value = None) -> bool:
+        assert field.nested is not None
+        leaves = {leaf for item in objects for leaf in _contents(field.nested, item) if not isinstance(leaf, Field)}
+        return bool(leaves) and bool(leaves - self.stored - self.read - set(_leaves(apart_from)))
 
-    def _supplemented(self, field: Field, value: Value, other: Claim) -> Value:
-        return supplemented(self.recognizer, field, value, unmarked(other.value))
+    def _better(self, field: Field, earlier: Value, later: Value) -> Value:
+        was, now = self._rank(earlier), self._rank(later)
+        if max(was, now) == Rank.READ and not field.computed and field.nested is None:
+            return UNSET  # The server chooses no value for a field that only users write, so this is a mask.
+        best, other = (earlier, later) if was > now or was == now in (Rank.NEW, Rank.READ) else (later, earlier)
+        if was == now == Rank.NEW:
+            best = self._grown(field, earlier, later)
+        return supplemented(self.recognizer, field, self._unmasked(best, other), other)
 
     def _grown(self, field: Field, earlier: Value, later: Value) -> Value:
-        if field.node.type.kind == "map":
-            return later | {key: item for key, item in earlier.items() if not self._is_carried(item)}
-        adds = field.node.type.kind in ("list", "set") and all(
-            item in later or self._is_carried(item) for item in earlier
-        )
+        kind = field.node.type.kind
+        if kind == "map":
+            return later | {key: item for key, item in earlier.items() if self._rank(item) == Rank.NEW}
+        adds = kind in ("list", "set") and all(item in later or self._rank(item) < Rank.NEW for item in earlier)
         return later if adds else earlier
 
-
-def _has_new_claims(field: Field, objects: list[State]) -> bool:
-    assert field.nested is not None
-    values = (value for item in objects for _, value in find_fields(field.nested, item, _is_not_read_back))
-    return any(type(value) is Claim and value.rank == Rank.NEW for value in values)
-
-
-def _settled(field: Field, value: Value) -> Value:
-    """`value` with what is claimed in place of each claim."""
-    if type(value) is Claim:
-        return value.value
-    return map_objects(field, value, lambda struct, _, item: _settled_object(struct, item))
-
-
-def _settled_object(struct: Struct, value: State) -> State:
-    return map_fields(struct, value, _is_not_read_back, lambda _, item: item.value if type(item) is Claim else item)
+    def _unmasked(self, value: Value, other: Value) -> Value:
+        """`value`, with each part that `read` brought as `other` has it at that place."""
+        if isinstance(value, list | dict) and isinstance(other, list | dict):
+            theirs = dict(positions(other))
+            parts = {at: self._unmasked(item, theirs.get(at)) for at, item in positions(value)}
+            return parts if isinstance(value, dict) else list(parts.values())
+        is_mask = not isinstance(value, Unknown) and self._rank(value) == Rank.READ < self._rank(other)
+        return other if is_mask else value
