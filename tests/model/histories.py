@@ -36,7 +36,8 @@ def random_history(rng, protocol=None, length=None):
         meaning, event = steps[-1].meaning, rng.choice(EVENTS) if chance(rng, 45) else ""
         for _ in range(rng.choice([1, 1, 2, 3, 0]) if event not in ("drift", "import") or chance(rng, 35) else 0):
             meaning = edited(rng, parts, meaning)
-        refresh = event in ("drift", "import") or not chance(rng, 25)
+        # Only a read ends adoption.
+        refresh = event == "drift" or "import" in (event, steps[-1].event) or not chance(rng, 25)
         steps.append(Step(meaning, event, unknowns=chance(rng, 30), refresh=refresh))
     return History(schema, steps, rng.randint(0, 999))
 

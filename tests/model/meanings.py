@@ -64,18 +64,20 @@ def distinct(part, value):
     """Without the duplicates that validation rejects, nor elements in no order that the API cannot tell apart."""
     if not isinstance(value, list) or not (part.keys or part.unordered):
         return value
-    if part.shape == "unordered" and not part.keys:
-        first = {gist(part.parts, effective(part.parts, item), VISIBLE): item for item in value if part.parts}
-        return [first[gist(part.parts, effective(part.parts, item), VISIBLE)] if part.parts else item for item in value]
     if not part.parts:
-        return list(dict.fromkeys(value))
-    telling = part.keys or part.parts
-    value = {gist(altered(telling, hook=lambda _: ""), item, VISIBLE): item for item in value}.values()
-    value = {gist(telling, effective(telling, item), VISIBLE): item for item in value}.values()
-    if part.keys or not any(inner.anywhere(lambda one: one.hidden and one.stored) for inner in part.parts):
-        return list(value)
-    never_open = altered(telling, mode=lambda mode: "computed" if mode == "optional_computed" else mode)
-    return list({gist(never_open, effective(telling, item), VISIBLE): item for item in value}.values())
+        return list(dict.fromkeys(value)) if part.shape == "set" else value
+    shown = part.keys or part.parts
+    if any(inner.anywhere(lambda one: one.hidden and one.stored) for inner in shown):
+        shown = altered(shown, mode=lambda mode: "computed" if mode == "optional_computed" else mode)
+
+    def as_shown(item):
+        return gist(shown, effective(part.parts, item), VISIBLE)
+
+    alike = {as_shown(item): item for item in value}
+    if part.shape == "unordered" and not part.keys:
+        return [alike[as_shown(item)] for item in value]
+    unhooked = altered(part.keys or part.parts, hook=lambda _: "")
+    return list({gist(unhooked, item, VISIBLE): item for item in alike.values()}.values())
 
 
 def edited(rng, parts, meaning):
