@@ -83,5 +83,7 @@ def test_core_accepts_every_plan_and_result(serve, provisor_cli, protocol, round
             judge.api.fails = False
         result = terraform.apply(text(known))
         for name, judge in judges.items():
-            was_planned = name in changed and (judge.calls or not steps[name].unknowns)
+            was_planned = (
+                name in changed and steps[name].event != "failure" and (judge.calls or not steps[name].unknowns)
+            )
             judge.applied(result[f"{name}.it"], bool(was_planned))

@@ -45,6 +45,21 @@ def test_an_update_may_carry_the_old_secret_before_it_rotates(assigned, saved):
     assert driver.apply(rotation=1)["secret"] == saved
 
 
+@pytest.mark.parametrize("value", ["second", None])
+def test_what_a_handler_assigns_after_read_is_its_own_though_read_saw_it_too(value):
+    class Thing(Keyed):
+        def read(self, ctx):
+            self.secret = value
+
+        def update(self, ctx, old):
+            self.read(ctx)
+            self.secret = value
+
+    driver = Driver(Thing)
+    driver.apply()
+    assert driver.apply(rotation=1)["secret"] == value
+
+
 def test_a_failed_update_saves_what_a_hook_had_made_unknown():
     class Thing(Stub):
         rotation: int
@@ -310,3 +325,24 @@ def test_each_entry_of_a_hidden_map_is_judged_alone(add):
     driver = Driver(Thing)
     driver.apply(rotation=1)
     assert driver.apply(rotation=2)["tokens"] == {"a": "of a", "b": "of b"}
+
+
+class Credentials(pv.Object):
+    user: str
+    password: str
+
+
+def test_a_hidden_object_outlives_a_mask_that_read_writes_into_it():
+    class Thing(Stub):
+        login: Credentials = pv.computed(read_back=False)
+
+        def create(self, ctx):
+            self.login = Credentials(user="u", password="real")
+            self.read(ctx)
+
+        def read(self, ctx):
+            self.login.password = "***"
+
+        def delete(self, ctx): ...
+
+    assert Driver(Thing).apply()["login"] == {"user": "u", "password": "real"}

@@ -125,7 +125,7 @@ class Core:
         planned_anything = self.apply(config, first_view(early), step.refresh)
         if self.errors:
             self.process = self.start_process()
-            self.apply(config, config, step.refresh)
+            planned_anything = self.apply(config, config, step.refresh)
         self.judge.api.fails = False
         self.judge.applied(self.state, planned_anything)
         self.check_settled(config, step)

@@ -104,7 +104,7 @@ class Judge:
             if self.recorded and self.view == EXACT and not self.step.event and self.last_applied == self.previous:
                 _check_survivors(self.parts, self.previous, self.before, self.meaning, self.api.object)
         self._check_computed(self.parts, state)
-        if planned_anything:
+        if planned_anything or replaced:
             self.recorded, self.last_applied = True, self.meaning
 
     def _check_replacement(self, wanted, replaced):

@@ -15,7 +15,7 @@ from provisor.schema.build import build_struct
 from provisor.schema.declarations import Spec, declarations
 from provisor.schema.equality import python_key
 from provisor.schema.expressions import suggestion
-from provisor.schema.objects import BINDING, FORMER, ONLY_READ, dump
+from provisor.schema.objects import AFTER_READ, BINDING, FORMER, ONLY_READ, dump
 from provisor.schema.tree import Field, Node
 from provisor.values.types import Typed, Value, bare
 from provisor.values.unknown import UNKNOWN, Unknown, UnknownError, readable
@@ -65,6 +65,8 @@ class Object:
             if attr in declarations(cls):
                 if attr in self.__dict__:
                     _note_former(self, attr)
+                if self.__dict__.get(AFTER_READ) is not None:
+                    self.__dict__[AFTER_READ].append((attr, value))
                 self.__dict__[attr] = value
             elif attr.startswith("_") or hasattr(getattr(cls, attr, None), "__set__"):
                 object.__setattr__(self, attr, value)

@@ -22,6 +22,8 @@ FORMER = "_pv_former"
 """The instance attribute that lists what each secret or hidden field held before it was assigned again."""
 READS = "_pv_reads"
 """The instance attribute that lists the wire value before and after each `read` that a handler has called."""
+AFTER_READ = "_pv_after_read"
+"""The instance attribute that lists the handler's own assignments since then. It is None while a `read` runs."""
 
 
 class Revised(dict[str, Value]):

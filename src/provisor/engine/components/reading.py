@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import wraps
 from typing import Any
 
-from provisor.schema.objects import BINDING, FORMER, READS, Dumped, dump_object
+from provisor.schema.objects import AFTER_READ, BINDING, FORMER, READS, Dumped, dump_object
 
 
 @contextmanager
@@ -17,9 +17,11 @@ def _watched(instance: object) -> Iterator[None]:
     # `read` may change these in place.
     copies = {f.attr: Dumped(before[f.name]) for f in struct.fields if f.hidden_within and f.attr in held}
     held[FORMER] = former | {attr: [*former.get(attr, ()), held[attr], copy] for attr, copy in copies.items()}
+    own, held[AFTER_READ] = held.get(AFTER_READ), None
     try:
         yield
     finally:
+        held[AFTER_READ] = list(own or ())
         held[READS] = [*held.get(READS, ()), (before, dump_object(struct, instance, []))]
 
 

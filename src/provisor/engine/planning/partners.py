@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from provisor.engine.compare.matching import Candidates, Pairs
 from provisor.engine.compare.pairing import Elements, Likeness, Pairer, Stage, keyed_stage, without
-from provisor.engine.compare.satisfaction import SATISFIES
+from provisor.engine.compare.satisfaction import SATISFIES, Satisfies
 from provisor.engine.planning import fingerprints
 from provisor.engine.planning.origins import Origins
 from provisor.schema.sameness import SAME, Same
@@ -39,13 +39,25 @@ def _is_never_null(field: Field) -> bool:
     return not field.nullable and not field.computed and field.null_reads_as is None
 
 
+class _WithTheSameObjects(Satisfies):
+    """Only an import stores an object that nobody wrote, or leaves out one that somebody did."""
+
+    def holds(self, field: Field, actual: Value, expected: Value) -> bool:
+        came_or_went = isinstance(field.node, Struct) and (actual is None) != (expected is None)
+        return not came_or_went and super().holds(field, actual, expected)
+
+
+_WITH_THE_SAME_OBJECTS = _WithTheSameObjects()
+
+
 class PlanPairer(Pairer):
     """Pairs all that is inside one outermost field, whose stored value is `prior`."""
 
     def __init__(self, field: Field, prior: Value, origins: Origins) -> None:
         super().__init__()
         self.origins = origins
-        self.relations: list[Same] = [SAME] if field.name in origins.written else [SAME, SATISFIES]
+        looser = SATISFIES if origins.imported else _WITH_THE_SAME_OBJECTS
+        self.relations: list[Same] = [SAME] if field.name in origins.written else [SAME, looser]
         self.unread = _unread(field, prior) if origins.imported else NO_FIELDS
         self._pinned = {pin.partition(":")[0] for pin in origins.pins}
 

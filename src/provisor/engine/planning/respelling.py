@@ -1,7 +1,7 @@
 """Gives objects that a hook built again from Python values the order, the spelling and the gaps of the config."""
 
 from provisor.engine.compare.recognition import AppliedRecognizer
-from provisor.engine.planning.alignment import asked_for
+from provisor.engine.planning.alignment import written_part
 from provisor.engine.planning.partners import may_be_open
 from provisor.schema.objects import Built, spelt_like
 from provisor.schema.tree import Collection, Field, Position, Struct, map_objects, object_at
@@ -33,7 +33,7 @@ def as_written(field: Field, value: Value, wrote: Value) -> Value:
 def _in_written_order(field: Field, value: list[Value], wrote: list[Value]) -> list[Value]:
     """A set's element has no position but the one that its config has."""
     assert isinstance(field.node, Collection)
-    asked = map_objects(field, wrote, lambda struct, _, item: asked_for(struct, item))
+    asked = map_objects(field, wrote, lambda struct, _, item: written_part(struct, item))
     pairs = AppliedRecognizer().partners(field.node, asked, value)
     taken = set(pairs.values())
     free = (item for at, item in enumerate(value) if at not in taken)

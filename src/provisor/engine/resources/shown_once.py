@@ -3,22 +3,24 @@
 A create that stores a new secret and then calls `read` would otherwise save the mask that `read` reports. So all
 that a field has held, at any depth, is ranked by where it came from, and the best wins:
 
-1. a value that is new. Of two the earlier wins, though the later may add to a collection;
+1. a value that is new. Of two the earlier wins, though the later may add to it;
 2. a value that was stored, or the handler's word that there is none any more;
 3. a value that `read` brought. An object may show its secret to its first reader.
 """
 
+from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
 from contextlib import ExitStack, suppress
 from decimal import Decimal
 from enum import IntEnum
+from typing import Any
 
 from provisor.engine.compare.recognition import Recognizer
 from provisor.engine.compare.settling import supplemented
-from provisor.schema.objects import BINDING, FORMER, READS, Dumped, Revised, dump_field, is_object
+from provisor.schema.objects import AFTER_READ, BINDING, FORMER, READS, Dumped, Revised, dump_field, is_object
 from provisor.schema.tree import Field, Position, Struct, find_fields, map_objects, objects_in, positions
 from provisor.values.types import State, Value, bare
-from provisor.values.unknown import UNSET, Held, Unknown, contains, known_part, unmarked
+from provisor.values.unknown import UNSET, Held, contains, known_part, unmarked
 
 
 class Rank(IntEnum):
@@ -50,10 +52,26 @@ def _leaves(value: Value) -> Iterator[Hashable]:
         yield value
 
 
-def _contents(struct: Struct, state: State) -> set[Hashable]:
+def _contents(struct: Struct, state: State) -> Counter[Hashable]:
     """All that the hidden fields hold. A field that is empty somewhere stands for itself."""
     found = find_fields(struct, state, _is_not_read_back)
-    return {item for field, value in found for item in ([field] if _is_empty(value) else _leaves(value))}
+    return Counter(item for field, value in found for item in ([field] if _is_empty(value) else _leaves(value)))
+
+
+def _brought_by_read(struct: Struct, held: dict[str, Any]) -> set[Hashable]:
+    """But for a single value that the handler went on to assign itself."""
+    brought: set[Hashable] = set()
+    for before, after in held.get(READS, ()):
+        brought.update(_contents(struct, after) - _contents(struct, before))
+    for attr, value in held.get(AFTER_READ) or ():
+        field = struct.by_attr.get(attr)
+        with suppress(ValueError):
+            if field is not None and not field.read_back:
+                wire = dump_field(field, value)
+                brought -= (
+                    {field} if _is_empty(wire) else set() if isinstance(bare(wire), list | dict) else {bare(wire)}
+                )
+    return brought
 
 
 class RealValues:
@@ -61,11 +79,8 @@ class RealValues:
 
     def __init__(self, struct: Struct, instance: object, undo: ExitStack) -> None:
         self.undo, self.recognizer = undo, Recognizer()
-        held = vars(instance)
-        self.stored = _contents(struct, known_part(held[BINDING][1]))
-        self.read: set[Hashable] = set()
-        for before, after in held.get(READS, ()):
-            self.read |= _contents(struct, after) - _contents(struct, before)
+        self.stored = set(_contents(struct, known_part(vars(instance)[BINDING][1])))
+        self.read = _brought_by_read(struct, vars(instance))
         self.dropped: set[Field] = set()
         """The fields with an element whose new secret no element of the result can be seen to have."""
         self._choose(struct, instance)
@@ -100,10 +115,12 @@ class RealValues:
         return self._merged(field, planned, value)
 
     def _rank(self, value: Value) -> Rank:
-        leaves = set(_leaves(value))
+        return self._rank_of(set(_leaves(value)))
+
+    def _rank_of(self, leaves: set[Hashable]) -> Rank:
         if leaves - self.stored - self.read:
             return Rank.NEW
-        return Rank.STORED if leaves & self.stored else Rank.READ if leaves else Rank.NOTHING
+        return Rank.STORED if leaves - self.read else Rank.READ if leaves else Rank.NOTHING
 
     def _merged(self, field: Field, earlier: Value, later: Value) -> Value:
         """`later`, with the better of the two for each hidden value in it."""
@@ -139,20 +156,22 @@ class RealValues:
         best, other = (earlier, later) if was > now or was == now in (Rank.NEW, Rank.READ) else (later, earlier)
         if was == now == Rank.NEW:
             best = self._grown(field, earlier, later)
-        return supplemented(self.recognizer, field, self._unmasked(best, other), other)
+        return supplemented(self.recognizer, field, self._unmasked(field, best, other), other)
 
     def _grown(self, field: Field, earlier: Value, later: Value) -> Value:
         kind = field.node.type.kind
         if kind == "map":
             return later | {key: item for key, item in earlier.items() if self._rank(item) == Rank.NEW}
-        adds = kind in ("list", "set") and all(item in later or self._rank(item) < Rank.NEW for item in earlier)
+        if kind in ("list", "set"):
+            adds = all(item in later or self._rank(item) < Rank.NEW for item in earlier)
+        else:
+            leaves = set(_leaves(later))
+            adds = not leaves & self.read and self._rank_of(set(_leaves(earlier)) - leaves) < Rank.NEW
         return later if adds else earlier
 
-    def _unmasked(self, value: Value, other: Value) -> Value:
-        """`value`, with each part that `read` brought as `other` has it at that place."""
-        if isinstance(value, list | dict) and isinstance(other, list | dict):
-            theirs = dict(positions(other))
-            parts = {at: self._unmasked(item, theirs.get(at)) for at, item in positions(value)}
-            return parts if isinstance(value, dict) else list(parts.values())
-        is_mask = not isinstance(value, Unknown) and self._rank(value) == Rank.READ < self._rank(other)
-        return other if is_mask else value
+    def _unmasked(self, field: Field, value: Value, other: Value) -> Value:
+        """A map's entries are secrets of their own, so each that `read` brought is as `other` has it."""
+        if field.node.type.kind != "map" or not isinstance(value, dict) or not isinstance(other, dict):
+            return value
+        masked = (key for key, item in value.items() if self._rank(item) == Rank.READ < self._rank(other.get(key)))
+        return value | {key: other[key] for key in masked}
