@@ -71,7 +71,11 @@ def _field(part, old, new, bound):
     )
     if any(_object(part.parts, olds[key], news[key], bound) for key in olds.keys() & news.keys()):
         return True
-    return any(_pooled(key, list(olds.values()), list(news.values()), bound) for key in part.keys)
+    if any(_pooled(key, list(olds.values()), list(news.values()), bound) for key in part.keys):
+        return True
+    fixed = [key for key in part.keys if key.replace == "always"]
+    before, after = ({gist(fixed, item, bound.view) for item in side.values()} for side in (olds, news))
+    return bound.doubt and len(fixed) > 1 and (before != after or olds.keys() != news.keys())
 
 
 def _is_newly_supplied(part, old, new, bound):
@@ -121,5 +125,5 @@ def _values_differ(part, old, new, bound):
     if any(inner.anywhere(_is_open) for inner in part.parts):
         return bound.doubt and old != new
     if _is_open(part):
-        return bool(new.keys() - old.keys()) and (bound.doubt or not part.supplied_by_hook)
+        return bool(new - old) and (bound.doubt or not part.supplied_by_hook)
     return old != new

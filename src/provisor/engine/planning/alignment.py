@@ -214,6 +214,10 @@ class Siblings:
         return [item for item in self._prior.values() if item is not None]
 
     @property
+    def nodes(self) -> list[Aligned]:
+        return [*self.objects.values(), *self.unknown]
+
+    @property
     def unpaired(self) -> list[Aligned]:
         return [node for node in self.objects.values() if node.prior is None] + self.unknown
 

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 from provisor.engine.compare.pairing import open_fields
 from provisor.schema.traits import is_read_only, is_unstable
-from provisor.schema.tree import Field, Struct, Trait, map_fields, map_objects
+from provisor.schema.tree import Field, Position, Struct, Trait, map_fields, map_objects
 from provisor.values.types import State, Value, bare
 
 _BYTES = 6
@@ -43,6 +43,15 @@ def of_element(struct: Struct, stored: State) -> str:
 def of_content(struct: Struct, stored: State) -> str:
     """Covers what a user can write."""
     return _apart_from(struct, stored, is_read_only)
+
+
+def of_address(outer: str, field: Field, at: Position, stored: State) -> str | None:
+    """Names an object by the keys that lead to it. None for an element that only its content identifies."""
+    assert field.nested is not None
+    keys, kind = {key.name: stored[key.name] for key in field.nested.keys}, field.node.type.kind
+    if kind in ("list", "set") and not keys:
+        return None
+    return _fingerprint({"in": outer, "field": field.name, "at": at if kind == "map" else keys})
 
 
 def of_open_fields(struct: Struct, asked: State) -> str:

@@ -40,7 +40,8 @@ class Origins(NamedTuple):
     """Fingerprints of the elements that `read` found and nobody had applied. Without it, look-alikes are equal."""
 
     unsure: frozenset[str] = _NONE
-    """Fingerprints of hidden values that went, or came as defaults, with drift. Without it, they count as edits."""
+    """Fingerprints of hidden values that went, or came as defaults, with drift, and of the addresses of objects
+    that came with it. Without it, they count as edits."""
 
     def save(self, private: Private) -> None:
         parts = zip(self._fields, self, strict=True)

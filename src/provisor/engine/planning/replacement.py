@@ -19,6 +19,7 @@ from typing import NamedTuple, TypeVar
 from provisor.engine.compare.matching import maximum_matching
 from provisor.engine.compare.pairing import without
 from provisor.engine.planning.alignment import Aligned, Siblings
+from provisor.schema.defaults import is_written
 from provisor.schema.equality import raising_on_unknowns
 from provisor.schema.objects import load_field
 from provisor.schema.sameness import SAME, same
@@ -107,15 +108,15 @@ def _among(siblings: Siblings) -> Iterator[Edit]:
     for node in siblings.objects.values():
         if node.prior is not None:
             yield from _within(node)
-    pool = _Pool(siblings, siblings.struct, siblings.unpaired, siblings.left_over, siblings.priors)
+    pool = _Pool(siblings, siblings.struct, siblings.unpaired, siblings.left_over, siblings.nodes, siblings.priors)
     if siblings.alone:
         for node, old in zip_longest(pool.new, pool.old):
             yield from _within(pool.compare(node, old))
     elif siblings.field.node.type.kind == "map":
         yield from _if_undecided(pool)
     elif siblings.struct.keys:
-        for key in filter(has_replace, siblings.struct.keys):
-            yield from _in_values(pool, key)
+        keys = filter(has_replace, siblings.struct.keys)
+        yield from [edit for key in keys for edit in _in_values(pool, key)] or _in_whole_keys(pool)
         yield from _if_undecided(pool)
     elif pool.new or pool.old:
         yield from _without_keys(pool)
@@ -128,10 +129,11 @@ class _Pool(NamedTuple):
     struct: Struct
     new: list[Aligned]
     old: list[State]
+    every_new: list[Aligned]
     every_old: list[State]
-    """The prior objects that have a partner too."""
+    """With those that have a partner. What is judged by these does not depend on how an unknown pairs them."""
     supplied: bool = False
-    """Whether the provider may have supplied the old objects."""
+    """Whether some old objects may be left to the provider, or go with an outer one."""
 
     def compare(self, node: Aligned | None, old: State | None) -> Aligned:
         if node is not None:
@@ -146,12 +148,16 @@ class _Pool(NamedTuple):
                 yield self, field
             if field.nested is not None and field.nested.having(has_replace):
                 new = [child for node in self.new for child in node.siblings(field).unpaired]
+                every_new = [child for node in self.every_new for child in node.siblings(field).nodes]
                 old, every_old = (
                     [inner for item in side for inner in objects_in(field, item[field.name])]
                     for side in (self.old, self.every_old)
                 )
-                supplied = self.supplied or field.computed
-                yield from _Pool(self.siblings, field.nested, new, old, every_old, supplied).by_field()
+                supplied = self.supplied or (field.computed and not self.is_written_throughout(field))
+                yield from _Pool(self.siblings, field.nested, new, old, every_new, every_old, supplied).by_field()
+
+    def is_written_throughout(self, field: Field) -> bool:
+        return len(self.every_new) >= len(self.every_old) and all(is_written(field, n.config) for n in self.every_new)
 
 
 def _key(fields: Iterable[Field], item: Aligned | State) -> Hashable:
@@ -163,6 +169,17 @@ def _key(fields: Iterable[Field], item: Aligned | State) -> Hashable:
 
 def _distinct(fields: Iterable[Field], items: Iterable[T]) -> list[T]:
     return list({_key(fields, item): item for item in items}.values())
+
+
+def _in_whole_keys(pool: _Pool) -> Iterator[Edit]:
+    """The parts of keys can be combined anew, though each part has the values that it had."""
+    parts = [key for key in pool.struct.keys if key.replace is True and not key.computed]
+    new, old = ({_key(parts, item) for item in side} for side in (pool.new, pool.old))
+    added = (node for node in pool.new if _key(parts, node) not in old)
+    removed = (item for item in pool.old if _key(parts, item) not in new)
+    for node, item in zip(added, removed, strict=False):
+        for part in parts:
+            yield from edits(node.against(item), part)
 
 
 def _if_undecided(pool: _Pool) -> Iterator[Edit]:
@@ -229,9 +246,11 @@ def _differing(pool: _Pool, field: Field) -> tuple[list[Aligned], list[State]]:
     """The objects with a value of `field` that the other side does not have as often."""
     name, holder, pairer = field.name, _holder_of(field), pool.siblings.pairer
     given = [node for node in pool.new if node.value[name] is not UNSET and bare(node.value[name]) is not None]
-    if field.computed or pool.supplied:  # Which element holds such a value may depend on an unknown.
-        stored = {_key([field], old) for old in pool.every_old}
-        given = [node for node in given if _key([field], node) not in stored]
+    if field.computed or pool.supplied:
+        stored = Counter(_key([field], old) for old in pool.every_old)
+        written = Counter(_key([field], node) for node in pool.every_new if is_written(field, node.config))
+        enough = stored.keys() - (written - stored).keys()
+        given = [node for node in given if _key([field], node) not in enough]
     new = {at: {name: node.value[name]} for at, node in enumerate(given) if not holds_unknown(node.value[name])}
     old = {at: {name: item[name]} for at, item in enumerate(pool.old)}
     pairs = pairer.match(holder, new, old, [pairer.content_stage(holder, NO_FIELDS)])

@@ -63,7 +63,18 @@ def _undoes_drift(edit: Edit) -> bool:
     unsure = edit.node.request.origins.unsure
     if not unsure or (edit.old is not None and not same(edit.field, edit.old, edit.field.default)):
         return False
-    return fingerprints.of_value(edit.field, edit.old if edit.new is None else edit.new) in unsure
+    address = _address(edit.node)
+    moved = fingerprints.of_value(edit.field, edit.old if edit.new is None else edit.new) in unsure
+    return moved and (address is None or address in unsure)
+
+
+def _address(node: Aligned) -> str | None:
+    if node.parent is None or node.among is None:
+        return ""
+    outer = _address(node.parent)
+    if outer is None or node.prior is None or node.stand_in:
+        return None
+    return fingerprints.of_address(outer, node.among.field, node.path[-1], node.prior)
 
 
 def _is_users(node: Aligned, field: Field) -> bool:

@@ -15,7 +15,7 @@ from provisor.engine.running.calls import Call
 from provisor.schema.defaults import is_written
 from provisor.schema.sameness import SAME, same
 from provisor.schema.traits import has_modifiers, has_replace, is_computed, is_hidden, is_read_only
-from provisor.schema.tree import Collection, Field, Node, Scalar, Struct, Tuple, find_fields, objects_in
+from provisor.schema.tree import Collection, Field, Node, Scalar, Struct, Tuple, find_fields, objects_in, positions
 from provisor.values.paths import field_path
 from provisor.values.types import State, Value
 from provisor.values.unknown import UNSET, Held
@@ -54,7 +54,7 @@ def after_read(
         unconfirmed=origins.unconfirmed - confirmed,
         unfilled=origins.unfilled - confirmed,
         strangers=_strangers(origins, struct, state, walk),
-        unsure=origins.unsure | (_hidden_values_moved(struct, prior, state) if drifted else frozenset()),
+        unsure=_unsure(origins, struct, prior, state) if drifted else origins.unsure,
     )
 
 
@@ -168,6 +168,17 @@ def _hidden_values(struct: Struct, state: State) -> Iterator[tuple[Field, Value]
                 yield from find_fields(field.nested, item, has_replace)
 
 
-def _hidden_values_moved(struct: Struct, prior: State, state: State) -> frozenset[str]:
+def _addresses(struct: Struct, state: State, outer: str = "") -> Iterator[str]:
+    for field in struct.having(is_hidden):
+        value = state[field.name]
+        if field.nested is not None and value is not None:
+            for at, item in [(None, value)] if field.node is field.nested else positions(value):
+                if item is not None and (address := fingerprints.of_address(outer, field, at, item)):
+                    yield address
+                    yield from _addresses(field.nested, item, address)
+
+
+def _unsure(origins: Origins, struct: Struct, prior: State, state: State) -> frozenset[str]:
     before, after = (Counter(starmap(fingerprints.of_value, _hidden_values(struct, side))) for side in (prior, state))
-    return frozenset((before - after) + (after - before))
+    moved = origins.unsure.union(before - after, after - before)
+    return moved and moved | (set(_addresses(struct, state)) - set(_addresses(struct, prior)))
