@@ -1,4 +1,4 @@
-"""A replacement is not missed because a sibling holds, or held, the same value."""
+"""Which edits in the elements of a list replace the object."""
 
 import pytest
 from support.driver import Driver, Stub
@@ -85,3 +85,27 @@ def test_drift_excuses_only_the_element_that_drifted(sightings, encrypted, expec
     for seen in sightings:  # noqa: B007
         driver.read()
     assert bool(driver.plan(volumes=volumes(encrypted)).replace) == expected
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"), [("k", None, True), (None, "k", True), ("k", "l", False), (None, None, False)]
+)
+def test_a_condition_sees_null_in_an_edited_element(old, new, expected):
+    class Disk(pv.Object):
+        note: str
+        cipher: str | None = pv.optional(replace=lambda old, new: old is None or new is None)
+
+    assert replaces(Disk, [{"note": "1", "cipher": old}], [{"note": "2", "cipher": new}]) == expected
+
+
+@pytest.mark.parametrize(("rack", "zone", "expected"), [("1", "us", True), ("2", "eu", False)])
+def test_a_field_inside_a_key_replaces(rack, zone, expected):
+    class Place(pv.Object):
+        rack: str
+        zone: str = pv.required(replace=True)
+
+    class Slot(pv.Object):
+        place: Place = pv.required(key=True)
+
+    before, after = {"rack": "1", "zone": "eu"}, {"rack": rack, "zone": zone}
+    assert replaces(Slot, [{"place": before}], [{"place": after}]) == expected

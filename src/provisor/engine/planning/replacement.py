@@ -115,8 +115,8 @@ def _among(siblings: Siblings) -> Iterator[Edit]:
     elif siblings.field.node.type.kind == "map":
         yield from _if_undecided(pool)
     elif siblings.struct.keys:
-        keys = filter(has_replace, siblings.struct.keys)
-        yield from [edit for key in keys for edit in _in_values(pool, key)] or _in_whole_keys(pool)
+        parts = (part for key in siblings.struct.keys for part in pool.in_field(key))
+        yield from [edit for inner, field in parts for edit in _in_values(inner, field)] or _in_whole_keys(pool)
         yield from _if_undecided(pool)
     elif pool.new or pool.old:
         yield from _without_keys(pool)
@@ -144,17 +144,20 @@ class _Pool(NamedTuple):
     def by_field(self) -> Iterator[tuple["_Pool", Field]]:
         """Each field with `replace` at any depth, with the pool of the objects that hold it."""
         for field in self.struct.having(has_replace):
-            if field.replace:
-                yield self, field
-            if field.nested is not None and field.nested.having(has_replace):
-                new = [child for node in self.new for child in node.siblings(field).unpaired]
-                every_new = [child for node in self.every_new for child in node.siblings(field).nodes]
-                old, every_old = (
-                    [inner for item in side for inner in objects_in(field, item[field.name])]
-                    for side in (self.old, self.every_old)
-                )
-                supplied = self.supplied or (field.computed and not self.is_written_throughout(field))
-                yield from _Pool(self.siblings, field.nested, new, old, every_new, every_old, supplied).by_field()
+            yield from self.in_field(field)
+
+    def in_field(self, field: Field) -> Iterator[tuple["_Pool", Field]]:
+        if field.replace:
+            yield self, field
+        if field.nested is not None and field.nested.having(has_replace):
+            new = [child for node in self.new for child in node.siblings(field).unpaired]
+            every_new = [child for node in self.every_new for child in node.siblings(field).nodes]
+            old, every_old = (
+                [inner for item in side for inner in objects_in(field, item[field.name])]
+                for side in (self.old, self.every_old)
+            )
+            supplied = self.supplied or (field.computed and not self.is_written_throughout(field))
+            yield from _Pool(self.siblings, field.nested, new, old, every_new, every_old, supplied).by_field()
 
     def is_written_throughout(self, field: Field) -> bool:
         return len(self.every_new) >= len(self.every_old) and all(is_written(field, n.config) for n in self.every_new)
@@ -224,17 +227,24 @@ def _in_any_pair(pool: _Pool, field: Field) -> Iterator[Edit]:
 
 
 def _in_values(pool: _Pool, field: Field) -> Iterator[Edit]:
-    added, removed = _differing(pool, field)
+    present = pool._replace(new=[node for node in pool.new if bare(node.value[field.name]) is not None])
     if _has_condition(field):
-        removed = [old for old in removed if old[field.name] is not None]
-        if not _can_avoid_condition(field, added, removed):
-            yield from _in_any_pair(pool._replace(new=added, old=removed), field)
+        yield from _by_condition(present._replace(old=[old for old in pool.old if old[field.name] is not None]), field)
+        if field.nullable:  # A null may meet the condition, but is no way around it for the other values.
+            yield from _by_condition(pool, field)
         return
+    added, removed = _differing(present, field)
     removed.sort(key=lambda old: old[field.name] is None)
     if pool.supplied:
         del removed[len(added) :]
     for node, old in zip_longest(added, removed):
         yield from edits(pool.compare(node, old), field)
+
+
+def _by_condition(pool: _Pool, field: Field) -> Iterator[Edit]:
+    added, removed = _differing(pool, field)
+    if not _can_avoid_condition(field, added, removed):
+        yield from _in_any_pair(pool._replace(new=added, old=removed), field)
 
 
 @cache
@@ -245,7 +255,7 @@ def _holder_of(field: Field) -> Struct:
 def _differing(pool: _Pool, field: Field) -> tuple[list[Aligned], list[State]]:
     """The objects with a value of `field` that the other side does not have as often."""
     name, holder, pairer = field.name, _holder_of(field), pool.siblings.pairer
-    given = [node for node in pool.new if node.value[name] is not UNSET and bare(node.value[name]) is not None]
+    given = [node for node in pool.new if node.value[name] is not UNSET]
     if field.computed or pool.supplied:
         stored = Counter(_key([field], old) for old in pool.every_old)
         written = Counter(_key([field], node) for node in pool.every_new if is_written(field, node.config))
