@@ -346,3 +346,26 @@ def test_a_hidden_object_outlives_a_mask_that_read_writes_into_it():
         def delete(self, ctx): ...
 
     assert Driver(Thing).apply()["login"] == {"user": "u", "password": "real"}
+
+
+def test_elements_are_told_apart_by_what_is_shown_of_their_hidden_objects():
+    class Member(pv.Object):
+        name: str
+        id: str = pv.computed()
+        token: str | None = pv.computed(read_back=False)
+
+    class Group(pv.Object):
+        members: list[Member] = pv.required(read_back=False)
+
+    class Thing(Stub):
+        groups: pv.Set[Group]
+
+        def create(self, ctx):
+            for group in self.groups:
+                group.members[0].token = f"of {group.members[0].name}"
+            self.groups = [Group(members=[Member(name=n, id=n, token="***")]) for n in "ba"]
+
+        def delete(self, ctx): ...
+
+    state = Driver(Thing).apply(groups=[{"members": [{"name": name}]} for name in "ab"])
+    assert state["groups"] == [{"members": [{"name": n, "id": n, "token": f"of {n}"}]} for n in "ab"]

@@ -43,7 +43,8 @@ class Recognizer(Pairer):
         # Hidden and unstable values tell look-alikes apart where they are unchanged, and mean nothing where not.
         hidden = element.all_with(is_hidden)
         passing = hidden | element.all_with(_is_passing)
-        likenesses = [Likeness(SATISFIES, ignored) for ignored in dict.fromkeys([NO_FIELDS, hidden, passing])]
+        masked = frozenset(field for field in hidden if field.nested is None)
+        likenesses = [Likeness(SATISFIES, ignored) for ignored in dict.fromkeys([NO_FIELDS, masked, hidden, passing])]
         return [Stage(likenesses), *_after_drift(element, hidden)]
 
     def partners(self, node: Collection, expected: list[Value], actual: list[Value]) -> Pairs:
