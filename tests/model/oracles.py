@@ -40,6 +40,8 @@ class Judge:
     def _start_afresh(self):
         self.recorded = True
         """Whether the provider can know that state holds what the user wrote."""
+        self.partly_recorded = False
+        """Whether it may know that of the fields that a failed update has applied."""
         self.view = EXACT
         """How much of the remote object the provider can answer for."""
         self.secrets_kept = True
@@ -59,7 +61,8 @@ class Judge:
             if self.edited:
                 self._lose_sight()
         if step.event in ("drift", "import", "upgrade"):
-            self.recorded = False
+            self.recorded = self.partly_recorded = False
+        self.partly_recorded |= step.event == "failure"
         self.api.fails = step.event == "failure"
         self.before, self.calls_before = self.api.object, len(self.api.calls)
         self.ids_before = self._by_id() if self.before else {}
@@ -114,7 +117,7 @@ class Judge:
         if replaces(self.schema, self.before, wanted, Bound(least, doubt=False)):
             assert replaced, "a replacement was missed"
         elif replaced:
-            most = View(strict=self.view != EXACT or self.recorded, hidden=self.view.hidden)
+            most = View(strict=self.view != EXACT or self.recorded or self.partly_recorded, hidden=self.view.hidden)
             assert replaces(self.schema, self.before, wanted, Bound(most, doubt=True)) or self._is_in_doubt(), (
                 "a replacement was not justified"
             )
