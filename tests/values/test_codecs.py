@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from provisor.values.codec import from_json, msgpack_reader, parse_json, to_json, to_msgpack
-from provisor.values.numbers import exact
+from provisor.values.numbers import Rounded, exact
 from provisor.values.types import BOOL, DYNAMIC, NUMBER, STRING, Type, Typed, object_type, type_from_json
 from provisor.values.unknown import UNKNOWN
 
@@ -83,11 +83,11 @@ def test_damaged_input_is_a_value_error_or_a_value(type_, data, seed):
 
 @pytest.mark.parametrize(
     ("sent", "expected"),
-    [(1, 1), (0.5, Decimal("0.5")), ("0.1", Decimal("0.1")), (0.1, Decimal("0.1")), ("1e30", 10**30), (2.0, 2)],
+    [(1, 1), (0.5, Decimal("0.5")), ("0.1", Decimal("0.1")), (0.1, Rounded("0.1")), ("1e30", 10**30), (2.0, 2)],
 )
 def test_numbers_are_exact(sent, expected):
     decoded = msgpack_reader(NUMBER)(msgpack.packb(sent))
-    assert decoded == expected and isinstance(decoded, type(expected))
+    assert (decoded, type(decoded)) == (expected, type(expected))
 
 
 def test_a_huge_exponent_is_not_expanded():
