@@ -2,13 +2,10 @@
 
 from collections.abc import Callable
 
+from provisor.schema.traits import is_supplied
 from provisor.schema.tree import Field, Struct, map_objects
 from provisor.values.types import State, Value, bare
 from provisor.values.unknown import UNSET
-
-
-def _may_be_filled(field: Field) -> bool:
-    return field.supplied
 
 
 def is_written(field: Field, config: State | None) -> bool:
@@ -18,7 +15,7 @@ def is_written(field: Field, config: State | None) -> bool:
 
 def filled(struct: Struct, config: State, choose: Callable[[Field], Value]) -> State:
     """`config` with `choose(field)` for each value that the provider supplies, at any depth."""
-    fields = struct.having(_may_be_filled)
+    fields = struct.having(is_supplied)
     if not fields:
         return config
     result = config.copy()

@@ -158,6 +158,11 @@ class Field:
         return self.node.empty() if isinstance(self.node, Collection) and not self.nullable else None
 
     @cached_property
+    def needs_value(self) -> bool:
+        """Whether a stored null is a gap: the type has no None, and nothing stands in for one."""
+        return not self.nullable and self.null_reads_as is None
+
+    @cached_property
     def hidden_within(self) -> bool:
         """Whether the value is, or holds, one that the API does not show again."""
         return not self.read_back or any(field.hidden_within for field in fields_of(self.node))

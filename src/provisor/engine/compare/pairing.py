@@ -13,14 +13,15 @@ each on what the ones before have left. Within a stage:
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from provisor.engine.compare.matching import Candidates, Pairs, maximum_matching
 from provisor.schema.sameness import Same
 from provisor.schema.tree import NO_FIELDS, Collection, Field, Fields, Node, Scalar, Struct, objects_in
 from provisor.values.types import Value
-from provisor.values.unknown import UNSET, Inherited, Unknown, is_open
+from provisor.values.unknown import UNSET, Unknown, is_open
 
+K = TypeVar("K", bound=Hashable)
 Elements: TypeAlias = dict[int, Value]
 """Some of a collection's elements, by their indexes."""
 
@@ -56,7 +57,7 @@ def open_fields(element: Node, value: Value) -> Fields:
     found = NO_FIELDS
     for field in element.fields:
         item = value[field.name]
-        if isinstance(item, Unknown | Inherited):
+        if is_open(item):
             found |= {field}
         elif field.nested is not None:
             found = found.union(*[open_fields(field.nested, inner) for inner in objects_in(field, item)])
@@ -73,8 +74,8 @@ class _AsGiven(Same):
 _AS_GIVEN = _AsGiven()
 
 
-def _grouped(elements: Elements, key: Callable[[Value], Hashable]) -> dict[Hashable, Elements]:
-    groups: dict[Hashable, Elements] = {}
+def grouped(elements: Elements, key: Callable[[Value], K]) -> dict[K, Elements]:
+    groups: dict[K, Elements] = {}
     for at, item in elements.items():
         groups.setdefault(key(item), {})[at] = item
     return groups
@@ -139,7 +140,7 @@ class Pairer:
             return
         open_ = NO_FIELDS.union(*[open_fields(element, item) for item in (*wanted.values(), *available.values())])
         seeking, free = (
-            _grouped(side, lambda item: stage.group_key(element, item, open_)) for side in (wanted, available)
+            grouped(side, lambda item: stage.group_key(element, item, open_)) for side in (wanted, available)
         )
         yield from ((group, free[key]) for key, group in seeking.items() if key in free)
 
@@ -158,8 +159,8 @@ class Pairer:
 
     def _certain(self, element: Node, wanted: Elements, available: Elements, stage: Stage) -> Pairs:
         pairs: Pairs = {}
-        tiers = _grouped(wanted, lambda item: _breadth(open_fields(element, item) - stage.likenesses[-1].ignored))
-        for breadth in sorted(tiers):  # type: ignore[type-var]
+        tiers = grouped(wanted, lambda item: _breadth(open_fields(element, item) - stage.likenesses[-1].ignored))
+        for breadth in sorted(tiers):
             seeking = tiers[breadth]
             for likeness in stage.likenesses:
                 while seeking and (found := self._uncontested(element, seeking, available, likeness)):
@@ -191,11 +192,11 @@ class Pairer:
         relation, ignored = likeness.relation, likeness.ignored
         gaps = ignored.union(*[open_fields(element, item) for item in available.values()])
         indexes: dict[Fields, dict[Hashable, Elements]] = {}
-        for members in _grouped(wanted, lambda item: _AS_GIVEN.key(element, item, ignored)).values():
+        for members in grouped(wanted, lambda item: _AS_GIVEN.key(element, item, ignored)).values():
             first = next(iter(members.values()))
             mask = gaps | open_fields(element, first)
             if mask not in indexes:
-                indexes[mask] = _grouped(available, lambda item, mask=mask: relation.key(element, item, mask))  # type: ignore[misc]
+                indexes[mask] = grouped(available, lambda item, mask=mask: relation.key(element, item, mask))  # type: ignore[misc]
             near = indexes[mask].get(relation.key(element, first, mask), {})
             yield members, [at for at, item in near.items() if self._admitted(element, first, item, likeness)]
 

@@ -109,8 +109,7 @@ class Settling:
     def _omitted(self, field: Field, new: Value, old: Unknown, path: Path) -> Value:
         if field.computed:
             self.omissions.append(Omission(path, field, old, new))
-        needed = not field.nullable and field.null_reads_as is None
-        if type(old) is Held and (needed or (new is not None and (not field.read_back or self.keeps(path)))):
+        if type(old) is Held and (field.needs_value or (new is not None and (not field.read_back or self.keeps(path)))):
             return old.source
         return field.absent() if field.nullable else field.null_reads_as
 

@@ -13,7 +13,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
-from provisor.engine.planning.origins import Origins
+from provisor.engine.planning.origins import ADOPTING, Origins
 from provisor.engine.planning.partners import Pairing, PlanPairer, may_be_open
 from provisor.schema.defaults import filled, is_written
 from provisor.schema.expressions import Scope
@@ -22,7 +22,7 @@ from provisor.schema.traits import is_write_only
 from provisor.schema.tree import Collection, Field, Position, Struct, Trait, map_fields, object_at, positions
 from provisor.values.paths import Path
 from provisor.values.types import State, Value
-from provisor.values.unknown import UNKNOWN, UNSET, Inherited, holds_unknown, unmarked
+from provisor.values.unknown import UNKNOWN, UNSET, Inherited, holds_unknown, known_part, unmarked
 
 
 class Request(NamedTuple):
@@ -46,6 +46,8 @@ def _storable_part(struct: Struct, value: State) -> State:
 
 
 def align(struct: Struct, asked: State, config: State | None, prior: State | None, request: Request) -> Aligned:
+    if request.origins.imported == ADOPTING:
+        prior = known_part(prior)  # Adoption writes into a copy.
     root = Aligned(struct, asked, config, prior, request)
     root.beside = prior
     return root

@@ -13,7 +13,7 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from provisor.engine.compare.matching import Candidates, Pairs
-from provisor.engine.compare.pairing import Elements, Likeness, Pairer, Stage, keyed_stage, without
+from provisor.engine.compare.pairing import Elements, Likeness, Pairer, Stage, grouped, keyed_stage, without
 from provisor.engine.compare.satisfaction import SATISFIES, Satisfies
 from provisor.engine.planning import fingerprints
 from provisor.engine.planning.origins import Origins
@@ -36,7 +36,7 @@ def may_be_open(field: Field) -> bool:
 
 
 def _is_never_null(field: Field) -> bool:
-    return not field.nullable and not field.computed and field.null_reads_as is None
+    return field.needs_value and not field.computed
 
 
 class _WithTheSameObjects(Satisfies):
@@ -98,9 +98,7 @@ class PlanPairer(Pairer):
 
     def resolve(self, struct: Struct, asked: Elements, prior: Elements, stage: Stage | None = None) -> Pairing:
         stage = stage or self.stages(struct)[0]
-        by_unknowns: dict[Fields, Elements] = {}
-        for at, item in asked.items():
-            by_unknowns.setdefault(unknown_fields(struct, item, stage), {})[at] = item
+        by_unknowns = grouped(asked, lambda item: unknown_fields(struct, item, stage))
         known = by_unknowns.pop(NO_FIELDS, {})
         if struct.keys:  # No other element can take a key that is known.
             found = self.match(struct, known, prior, [stage])
@@ -145,11 +143,9 @@ def _undecided(
     struct: Struct, stage: Stage, by_unknowns: dict[Fields, Elements], known: Elements, prior: Elements
 ) -> Candidates:
     def groups(unknowns: Fields) -> dict[Hashable, list[int]]:
-        found: dict[Hashable, list[int]] = {}
-        for at, item in prior.items():
-            if item is not None:
-                found.setdefault(stage.group_key(struct, item, unknowns), []).append(at)
-        return found
+        present = {at: item for at, item in prior.items() if item is not None}
+        alike = grouped(present, lambda item: stage.group_key(struct, item, unknowns))
+        return {group: list(members) for group, members in alike.items()}
 
     def key(item: Value, unknowns: Fields) -> Hashable:
         return () if item is UNKNOWN else stage.group_key(struct, item, unknowns)

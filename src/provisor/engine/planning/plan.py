@@ -6,7 +6,7 @@ from provisor.engine.components.definitions import Definition
 from provisor.engine.configuration.validate import require_write_only
 from provisor.engine.planning.alignment import Aligned, Request, align, asked_for
 from provisor.engine.planning.inheritance import inherit, planned_state
-from provisor.engine.planning.origins import ADOPTING, NO_ORIGINS, load_origins
+from provisor.engine.planning.origins import NO_ORIGINS, load_origins
 from provisor.engine.running.calls import Call
 from provisor.schema.defaults import is_written
 from provisor.schema.expressions import Scope
@@ -14,7 +14,7 @@ from provisor.schema.sameness import changed_fields
 from provisor.schema.traits import is_unstable, is_write_only
 from provisor.schema.tree import Field, Fields
 from provisor.values.types import State
-from provisor.values.unknown import UNKNOWN, known_part
+from provisor.values.unknown import UNKNOWN
 
 
 class Plan(NamedTuple):
@@ -48,8 +48,7 @@ def plan(call: Call, resource: Definition, config: State | None, prior: State | 
 def _aligned(call: Call, resource: Definition, config: State, prior: State | None) -> Aligned:
     struct = resource.struct
     origins = NO_ORIGINS if prior is None else load_origins(call.private, struct)
-    baseline = known_part(prior) if origins.imported == ADOPTING else prior  # Adoption writes into a copy.
-    root = align(struct, asked_for(struct, config), config, baseline, Request(origins, call.session.nested_attributes))
+    root = align(struct, asked_for(struct, config), config, prior, Request(origins, call.session.nested_attributes))
     inherit(root)
     return root
 

@@ -35,7 +35,7 @@ class Verdict(NamedTuple):
 
 
 def judge(root: Aligned, updatable: bool) -> Verdict:
-    """Writes what it adopts into `root.prior`, which must then be a copy."""
+    """Writes what it adopts into `root.prior`."""
     verdict, origins = Verdict([], [], [], []), root.request.origins
     for field in root.struct.having(has_replace) if updatable else root.struct.fields:
         for edit in causes(root, field) if updatable else edits(root, field):
@@ -63,9 +63,10 @@ def _undoes_drift(edit: Edit) -> bool:
     unsure = edit.node.request.origins.unsure
     if not unsure or (edit.old is not None and not same(edit.field, edit.old, edit.field.default)):
         return False
+    if fingerprints.of_value(edit.field, edit.old if edit.new is None else edit.new) not in unsure:
+        return False
     address = _address(edit.node)
-    moved = fingerprints.of_value(edit.field, edit.old if edit.new is None else edit.new) in unsure
-    return moved and (address is None or address in unsure)
+    return address is None or address in unsure
 
 
 def _address(node: Aligned) -> str | None:
@@ -102,8 +103,8 @@ def _is_imported(edit: Edit) -> bool:
 
 def _is_unread(node: Aligned, field: Field) -> bool:
     if node.prior is not None and not node.stand_in:
-        never_null = not field.nullable and field.null_reads_as is None
-        missing = node.prior[field.name] is None and (never_null or _would_not_show(field, node.value[field.name]))
+        stored, planned = node.prior[field.name], node.value[field.name]
+        missing = stored is None and (field.needs_value or _would_not_show(field, planned))
         if missing or not field.read_back:
             return True
     if node.parent is None or node.among is None:

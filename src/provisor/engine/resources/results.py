@@ -86,7 +86,7 @@ def _is_a_mistake(omission: Omission, walk: Settling) -> bool:
     """A value that was already owed before this update is no fault of this one."""
     path, field, expected, _ = omission
     owed_before = type(expected) is Held and (expected.source is None or walk.keeps(path))
-    return not field.nullable and field.null_reads_as is None and not owed_before
+    return field.needs_value and not owed_before
 
 
 def _report(call: Call, struct: Struct, handler: str, walk: Settling) -> None:

@@ -29,17 +29,16 @@ from provisor.schema.traits import is_computed, is_supplied
 from provisor.schema.tree import Field, Struct, map_fields, map_objects
 from provisor.values.paths import field_path
 from provisor.values.types import State
-from provisor.values.unknown import UNKNOWN, UNSET, Held, Unknown, known_part
+from provisor.values.unknown import UNKNOWN, UNSET, Held, Unknown
 
 
 def update(call: Call, resource: Definition, config: State, planned: State, prior: State) -> State:
     struct, origins = resource.struct, load_origins(call.private, resource.struct)
     asked = map_fields(struct, planned, is_supplied, lambda _, value: UNSET if value is UNKNOWN else value)
-    adopting = origins.imported == ADOPTING
-    root = align(struct, asked, config, known_part(prior) if adopting else prior, Request(origins))
+    root = align(struct, asked, config, prior, Request(origins))
     assert root.prior is not None
     _hold(root)
-    if adopting:
+    if origins.imported == ADOPTING:
         judge(root, resource.updatable)
     if resource.updatable and changed_fields(struct, planned, root.prior):
         return _run(call, resource, root, planned)
